@@ -2,9 +2,11 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 
@@ -16,12 +18,16 @@ def main() -> None:
     arguments = parser.parse_args()
     if not arguments.data.is_dir():
         sys.exit(f"There is no data folder at {arguments.data}. Name one with DATA=path.")
-    if arguments.only:
-        importlib.import_module(f"benchmarks.suites.{arguments.only}").run(arguments.data.resolve())
-        return
-    for suite in suites:
-        command = [sys.executable, "-m", "benchmarks", "--only", suite, "--data", arguments.data]
-        subprocess.run(command, check=True)
+    data = arguments.data.resolve()
+    with tempfile.TemporaryDirectory(prefix="stackroom-bench-") as folder:
+        Path(folder).chmod(0o711)  # PostgreSQL may run as a user of its own
+        os.environ.setdefault("BENCH_CACHE", folder)
+        if arguments.only:
+            importlib.import_module(f"benchmarks.suites.{arguments.only}").run(data)
+            return
+        for suite in suites:
+            command = [sys.executable, "-m", "benchmarks", "--only", suite, "--data", str(data)]
+            subprocess.run(command, check=True)
 
 
 main()
