@@ -111,6 +111,12 @@ def _first_tabs() -> dict[str, str]:
     return {url: row[0] for row in rows for url in row}
 
 
+@cache
+def _granted_to(role: str | None) -> dict[str, bool]:
+    """With what is not granted too, since a template is slow to find that a key is missing."""
+    return {each: bool(role and each in PERMISSIONS[role]) for each in Permission}
+
+
 def _current_link(path: str, menu: Menu) -> str:
     """The page's own link, or the nearest above it."""
     path = _first_tabs().get(path, path)
@@ -139,5 +145,5 @@ def page_frame(request: HttpRequest) -> dict[str, Any]:
         "backup_is_overdue": _warns_of_backups(request, role),
         "menu": menu,
         "current_link": _current_link(request.path, menu),
-        "may": dict.fromkeys(PERMISSIONS[role], True) if role else {},
+        "may": _granted_to(role),
     }

@@ -132,6 +132,10 @@ if _database["ENGINE"].endswith("sqlite3"):
         # secure_delete, so that what is erased does not stay in the file's free space.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:  # after how many runs the server keeps the plan of a query in library.core.prepared
+    _options = _database.setdefault("OPTIONS", {})
+    _threshold = _options.get("prepare_threshold", 2)
+    _options["prepare_threshold"] = None if _threshold == "off" else _threshold
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -156,6 +160,10 @@ if not BACKUPS_KEPT:
     raise ValueError("STACKROOM_BACKUPS_KEPT must be 1 or more")
 
 MEDIA_ROOT = DATA_DIR / "files"  # private: no URL serves it
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "library.core.addresses.RememberedStaticFiles"},
+}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # serve from the package, with no collection step
@@ -168,6 +176,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.cache",
                 "django.templatetags.i18n",
                 "django.templatetags.static",
                 "library.core.currency",
@@ -183,6 +192,13 @@ TEMPLATES = [
         },
     }
 ]
+# Each process keeps the parts of `base.html` that follow from a role and a language alone.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 1000},
+    }
+}
 FORM_RENDERER = "library.core.forms.BootstrapRenderer"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -205,7 +221,8 @@ TIME_ZONE = "UTC"  # the library's own zone is in the database: see library.core
 MACHINE_TZ = env.str("TZ", "")  # read before Django overwrites the variable with TIME_ZONE
 
 AUTH_USER_MODEL = "core.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["library.accounts.sessions.AuthenticationBackend"]
+SESSION_ENGINE = "library.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{check}Validator"}
     for check in ("MinimumLength", "CommonPassword", "NumericPassword")

@@ -3,11 +3,12 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
+from library.core.addresses import RememberedRoutes
 from library.health import healthz
 
 handler404 = "library.not_found.not_found"
 
-urlpatterns = [
+_routes = [
     path("", include("library.portal.urls")),
     path("", include("library.staff.urls")),
     path("", include("library.staff.year.urls")),
@@ -22,3 +23,4 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("healthz", healthz, name="healthz"),
 ]
+urlpatterns = [RememberedRoutes(_routes)]

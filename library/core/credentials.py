@@ -15,6 +15,7 @@ from library.core import attempts, audit, clock
 from library.core.encryption import keyed_hash
 from library.core.errors import Refused
 from library.core.models import Actor, ApiToken, Library, PasswordCode, User
+from library.core.prepared import prepared
 from library.core.text import canonical
 
 CODE_LIFETIME = timedelta(days=7)
@@ -39,9 +40,14 @@ def revoke_token(*, token: ApiToken, actor: Actor) -> None:
     token.delete()
 
 
+@prepared
+def _live_token(digest: str) -> QuerySet[ApiToken]:
+    tokens = ApiToken.objects.filter(digest=digest, user__is_active=True)
+    return tokens.select_related("user").defer("label")
+
+
 def user_with_token(token: str) -> User | None:
-    tokens = ApiToken.objects.filter(digest=keyed_hash("token", token), user__is_active=True)
-    found = next(iter(tokens.select_related("user").defer("label")), None)
+    found = _live_token.first(keyed_hash("token", token))
     if found is None:
         return None
     today = clock.today()

@@ -35,11 +35,7 @@ class RequestLimits:
             response = _refusal(request, HTTPStatus.TOO_MANY_REQUESTS, cause)
             response["Retry-After"] = 60 - second
             return response
-        if "\0" in request.GET.get("q", ""):  # whatever is pasted into a search box gets an answer
-            query = request.GET.copy()
-            query["q"] = request.GET["q"].replace("\0", " ")
-            vars(request)["GET"] = query
-        if "\0" in request.path or "%00" in request.GET.urlencode():
+        if "\0" in request.path or _has_null_in_query(request):
             cause = _("Null characters are not allowed in an address.")  # PostgreSQL takes none
             return _refusal(request, HTTPStatus.BAD_REQUEST, cause)
         return self.get_response(request)
@@ -52,6 +48,17 @@ class RequestLimits:
             cause = _("A request may hold %(limit)s bytes at most.") % {"limit": f"{limit:,}"}
             return _refusal(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, cause)
         return None
+
+
+def _has_null_in_query(request: HttpRequest) -> bool:
+    """Those in `q` become spaces, so that whatever is pasted into a search box gets an answer."""
+    sent = request.META.get("QUERY_STRING", "")
+    if "%00" not in sent and "\0" not in sent:
+        return False
+    query = vars(request)["GET"] = request.GET.copy()
+    if "q" in query:
+        query["q"] = request.GET["q"].replace("\0", " ")
+    return "%00" in query.urlencode()
 
 
 def _caller(request: HttpRequest) -> tuple[str, object]:

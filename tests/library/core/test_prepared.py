@@ -1,0 +1,79 @@
+"""A prepared query answers as its queryset would."""
+
+from collections.abc import Collection
+from datetime import date, datetime, timedelta
+
+import pytest
+from django.db import connection
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from circulation.models import Loan
+from library.core.prepared import prepared
+from readers.models import Reader
+from tests import factories
+from tests.circulation import town
+
+SHAPES = {
+    "models": lambda loans: loans,
+    "dictionaries": lambda loans: loans.values("due_at", "copy__barcode", "reader__name"),
+    "tuples": lambda loans: loans.values_list("local_date", "was_library_use_only"),
+    "values": lambda loans: loans.values_list("due_at", flat=True),
+    "totals": lambda loans: loans.values("reader").annotate(loans=Count("pk")).order_by("reader"),
+    "sorted distinct": lambda loans: loans.values_list("state").distinct().order_by("due_at"),
+}
+
+
+def loans_of(reader_ids: Collection[int], day: date, due_before: datetime, *, shape: str):
+    loans = Loan.objects.open().filter(reader__in=reader_ids, local_date=day, due_at__lt=due_before)
+    return SHAPES[shape](loans.exclude(title__title__contains="100%'s").order_by("pk"))
+
+
+def test_every_shape_is_the_querysets_with_each_calls_own_values(library):
+    readers = [factories.reader(name=name) for name in ("Ada", "李白", "")]
+    for reader in [*readers, readers[0]]:
+        day = town.lend(reader).local_date
+    ids, later = [reader.pk for reader in readers], timezone.now() + timedelta(days=400)
+    query = prepared(loans_of)
+    asked = [(ids, day, later), (ids[1:2], day, later), ([], day, later), (ids, date.min, later)]
+    for shape in SHAPES:
+        assert query(*asked[0], shape=shape)
+        for values in [*asked, (ids, day, timezone.now())]:
+            assert query(*values, shape=shape) == list(loans_of(*values, shape=shape))
+
+
+def test_it_is_built_once_and_brings_joined_rows_and_annotations(
+    library, django_assert_num_queries
+):
+    built = []
+
+    @prepared
+    def reader(pk: int | None, card_hash: str):
+        built.append(pk)
+        found = Reader.objects.filter(Q(pk=pk) | Q(card_hash=card_hash))
+        return found.select_related("user").annotate(borrowed=Count("loans")).defer("notes")
+
+    ada = factories.reader(name="Ada")
+    town.lend(ada)
+    with django_assert_num_queries(1):
+        found = reader.first(ada.pk, "")
+        assert (found.name, found.borrowed, found.user) == ("Ada", 1, None)
+    assert found.get_deferred_fields() == {"notes"}
+    assert reader.first(None, ada.card_hash) == ada
+    assert reader(None, "") == reader(10**30, "a\0") == reader(0, "' OR 1=1 --%s") == []
+    assert len(built) == 1
+
+
+def test_postgresql_keeps_the_plan(library):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite's driver keeps every statement")
+
+    @prepared
+    def majors(pk: int):
+        return Reader.objects.filter(pk=pk, major="Planned once").values_list("major")
+
+    for pk in range(4):
+        majors(pk)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT statement FROM pg_prepared_statements")
+        assert sum("'Planned once'" in statement for (statement,) in cursor.fetchall()) == 1
