@@ -40,6 +40,7 @@ def university(
     with _scratch() as folder:
         _copy(original, folder)
         with Library(folder, database, _files(data, size)) as library:
+            library.run("init")  # what was kept may be from before a migration
             if vectors:
                 library.call("benchmarks.university.furnishing:encode", _cache() / "vectors")
             yield library

@@ -11,6 +11,7 @@ from circulation.services.going_live import go_live
 from circulation.services.records import save_record
 from library.core.roles import Role
 from library.core.staff import appoint_staff
+from library.serving.supervisor import LEAN_ALLOCATOR
 
 STAFF = (Role.DESK, Role.CATALOGUER, Role.ANALYST, Role.ADMIN)
 
@@ -28,6 +29,10 @@ def open_the_doors() -> None:
         appoint_staff(name=role.value, role=role, actor=None)
     go_live(actor=None)
     score_titles()
+
+
+def allocator_settings() -> dict[str, str]:
+    return LEAN_ALLOCATOR
 
 
 def encode(kept: Path) -> None:

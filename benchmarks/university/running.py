@@ -69,11 +69,10 @@ class Library(ExitStack):
     @contextmanager
     def serving_the_web(self, module: str = "library.serving.process") -> Iterator[Server]:
         """Only the web process that `serve` runs."""
-        from library.serving.supervisor import LEAN_ALLOCATOR
-
+        allocator = self.call("benchmarks.university.furnishing:allocator_settings")
         port = free_port()
         arguments = ("web", "127.0.0.1", str(port), f"http://127.0.0.1:{port}")
-        with self._server(port, module, *arguments, **LEAN_ALLOCATOR) as server:
+        with self._server(port, module, *arguments, **allocator) as server:
             yield server
 
     @contextmanager
