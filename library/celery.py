@@ -12,7 +12,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "library.settings")
 
 TICK_SECONDS = 15
 
-app = Celery("stackroom", include=["library.core.tasks"])
+app = Celery("stackroom", include=["library.core.tasks", "recommender.tasks"])
 app.set_default()
 app.conf.update(
     task_default_queue="quick",

@@ -159,9 +159,11 @@ BACKUPS_KEPT = _whole_number("STACKROOM_BACKUPS_KEPT", 7)
 if not BACKUPS_KEPT:
     raise ValueError("STACKROOM_BACKUPS_KEPT must be 1 or more")
 
-MEDIA_ROOT = DATA_DIR / "files"  # private: no URL serves it
+SHARED_DIR = Path(env.str("STACKROOM_SHARED_DIR", "") or DATA_DIR).expanduser().resolve()
+MEDIA_ROOT = SHARED_DIR / "files"  # private: no URL serves it
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "models": {"BACKEND": "library.core.whole_files.WholeFileStorage"},
     "staticfiles": {"BACKEND": "library.core.addresses.RememberedStaticFiles"},
 }
 STATIC_URL = "/static/"

@@ -1,15 +1,16 @@
 """Storing a training run's lists, and making them the live ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
+from functools import partial
 
 from django.db import transaction
 
 from circulation.locks import lock
 from library.core import audit
-from library.core.commands import Progress
+from library.core.pacing import paced_slices
+from library.core.tables.bulk import Pace, chunks
 from readers.models import Reader
 from recommender import storage
 from recommender.eligibility import is_learned_from
@@ -19,20 +20,29 @@ from recommender.engine.ranking import Ranker
 from recommender.feedback import group_store
 from recommender.feedback.recording import note_stale
 from recommender.lists import STORED_DEPTH
-from recommender.models import CohortList, Generation, ReaderList
+from recommender.models import CohortList, Generation, ReaderList, SharedWork
 
-LISTS_PER_WRITE = 250  # few enough that the desk never waits long for SQLite
+LISTS_PER_WRITE = 100  # few enough that the desk never waits long for SQLite
 VECTOR_PRECISION = "<f2"
 
 
 def store_reader_lists(
-    generation: Generation, listings: Iterator[Listing], count: int, progress: Progress
+    generation: Generation,
+    listings: Iterator[Listing],
+    *,
+    pause: Callable[[], None],
+    check: Callable[[], None] = lambda: None,
 ) -> None:
-    stored = 0
-    while batch := list(islice(listings, LISTS_PER_WRITE)):
+    """`check` begins each transaction, and may raise to prevent it. `pause` follows each."""
+
+    def write(batch: list[Listing]) -> None:
+        check()
         store_listings(generation, batch)
-        stored += len(batch)
-        progress(stored / count, "Making each reader's list")
+
+    pace = Pace()
+    for batch in chunks(listings, LISTS_PER_WRITE):
+        pace.commit(partial(write, batch))
+        pause()
 
 
 @transaction.atomic
@@ -101,8 +111,8 @@ def go_live(generation: Generation, lister: Lister) -> None:
 def delete_up_to(last: Generation) -> None:
     """All but the live one. A later one belongs to a run that took over, and may be under way."""
     for generation in Generation.objects.filter(is_live=False, pk__lte=last.pk):
-        lists = ReaderList.objects.filter(generation=generation)
-        while batch := list(lists.values_list("pk", flat=True)[:LISTS_PER_WRITE]):
-            ReaderList.objects.filter(pk__in=batch).delete()
+        SharedWork.objects.filter(generation=generation).delete()  # first, so no more lists come
+        for lists in paced_slices(ReaderList.objects.filter(generation=generation)):
+            lists.delete()
         storage.delete_bundle(generation)
         generation.delete()

@@ -1,26 +1,32 @@
 """The training job. It imports torch, so only a worker or a command may import it."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.utils import timezone
 
+from circulation.models import Loan
 from library.core.commands import Progress
+from library.core.tables.bulk import one_of
 from readers.models import Reader
 from recommender import generations, storage
 from recommender.eligibility import is_learned_from
 from recommender.engine import text
 from recommender.engine.bandit.listing import Lister
-from recommender.engine.data import Floats, Titles
 from recommender.engine.fusion.evidence import unnamed_borrowers
-from recommender.engine.progress import Progress as StageProgress
 from recommender.engine.settings import Settings
 from recommender.engine.training import train
-from recommender.feedback.group_store import form_groups
+from recommender.feedback.group_store import form_groups, load_groups
 from recommender.feedback.tastes import read_tastes, with_responses
 from recommender.lists import STORED_DEPTH
 from recommender.models import Generation
 from recommender.related.storing import store_related_titles
+from recommender.sharing.encoding import title_vectors
+from recommender.sharing.ranking import rank_readers, shares_of
 from recommender.shelves.stocking import restock_shelves
 from recommender.snapshot import read_library, read_titles
 
@@ -45,10 +51,11 @@ def _build(generation: Generation, progress: Progress) -> Lister:
     lent = read_library(titles, readers, generation.snapshot_at)
     library, responses = with_responses(lent, readers, generation.snapshot_at)
 
-    vectors = None
+    vectors, encoders = None, Counter[str]()
     if settings.TEXT_MODEL and len(library.loans):
         try:
-            vectors = title_vectors(titles, engine_settings, _Span(progress, 0, ENCODED))
+            encoding = _Span(progress, 0, ENCODED)
+            vectors, encoders = title_vectors(titles, engine_settings, encoding)
         except text.TextModelUnavailable as error:
             generation.text_model_error = str(error)
 
@@ -58,32 +65,30 @@ def _build(generation: Generation, progress: Progress) -> Lister:
     generation.summary = {**bundle.summary, "loans": len(lent.loans)}
     generation.save()
 
-    def ranking(fraction: float, step: str) -> None:
-        progress(TRAINED + (RANKED - TRAINED) * fraction, step)
-
     lister = Lister(bundle, titles, settings.BANDIT_PLACES)
-    groups = form_groups(generation, lister, lister.reader_vectors(library, responses))
-    listings = lister.lists(library, responses, groups, generation.pk, STORED_DEPTH)
-    generations.store_reader_lists(generation, listings, len(library.readers), ranking)
+    form_groups(generation, lister, lister.reader_vectors(library, responses))
+    ranking = partial(_Span(progress, TRAINED, RANKED, stages=1), "Making each reader's list")
+    rankers = rank_readers(generation, lister, shares_of(library), ranking)
+    generation.summary["shares"] = {"encoding": encoders, "ranking": rankers}
+    generation.save(update_fields=["summary"])
     generations.store_cohort_lists(generation, lister.ranker, library)
-    store_related_titles(lent, lambda step: progress(RANKED, step))
+    store_related_titles(lent, partial(progress, RANKED))
     restock_shelves()
-    # Training takes a while, and the desk has gone on lending.
-    active = Reader.objects.filter(loans__borrowed_at__gt=generation.snapshot_at).distinct()
-    latest, responses = read_tastes(titles, active, timezone.now())
-    listings = lister.lists(latest, responses, groups, generation.pk, STORED_DEPTH)
-    generations.store_reader_lists(generation, listings, len(latest.readers), lambda *_: None)
+    _rank_the_active(generation, lister, partial(progress, RANKED, "Making each reader's list"))
     return lister
 
 
-def title_vectors(titles: Titles, engine_settings: Settings, progress: StageProgress) -> Floats:
-    cache = text.cache_from_bytes(storage.read_file(storage.TEXT_CACHE))
-    cached = len(cache)
-    try:
-        return text.encode_titles(titles, cache, settings.TEXT_MODEL, engine_settings, progress)
-    finally:
-        if len(cache) > cached:  # also after a failure, so that the next run starts further on
-            storage.write_file(storage.TEXT_CACHE, text.cache_to_bytes(cache))
+def _rank_the_active(generation: Generation, lister: Lister, pause: Callable[[], None]) -> None:
+    """Training takes a while, and the desk has gone on lending."""
+    lately = Loan.objects.filter(
+        local_date__gte=generation.snapshot_at.date() - timedelta(days=1),  # which has an index
+        borrowed_at__gt=generation.snapshot_at,
+    )
+    borrowers = lately.exclude(reader=None).values_list("reader", flat=True)
+    active = Reader.objects.filter(pk__in=one_of(borrowers))
+    latest, responses = read_tastes(lister.titles, active, timezone.now())
+    listings = lister.lists(latest, responses, load_groups(generation), generation.pk, STORED_DEPTH)
+    generations.store_reader_lists(generation, listings, pause=pause)
 
 
 class _Span:

@@ -15,6 +15,7 @@ from analytics.classes import class_path
 from analytics.days import EPOCH, LAST_DAY
 from catalog.models import Copy, Title
 from circulation.models import Hold, LedgerEntry, Loan, Renewal
+from library.core.unix_time import UnixTime
 from readers.models import Reader
 
 PAGE_SIZE = 512
@@ -71,17 +72,6 @@ class _Ordinal(Func):
         return self.as_sql(compiler, connection, template=template, **extra)
 
 
-class _UnixTime(Func):
-    template = "COALESCE(FLOOR(EXTRACT(EPOCH FROM %(expressions)s))::bigint, 0)"
-    output_field = models.BigIntegerField()
-
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        # The fraction is cut off, or the last instant of a day would round into the next.
-        days = "julianday(substr(%(expressions)s, 1, 19)) - 2440587.5"
-        template = f"COALESCE(CAST(round(({days}) * {DAY}) AS INTEGER), 0)"
-        return self.as_sql(compiler, connection, template=template, **extra)
-
-
 def local_days(moments: np.ndarray, zone: ZoneInfo) -> np.ndarray:
     """Every zone is a whole number of quarter hours from UTC, so each quarter is looked up once."""
     quarters, places = np.unique(moments // QUARTER_HOUR, return_inverse=True)
@@ -99,7 +89,8 @@ def _day(field: str) -> Column:
 
 
 def _day_of_moment(field: str) -> Column:
-    return Column("<i4", field, _UnixTime(field), is_moment=True)
+    seconds = Coalesce(UnixTime(field), 0, output_field=models.BigIntegerField())
+    return Column("<i4", field, seconds, is_moment=True)
 
 
 def _cents(field: str) -> Column:

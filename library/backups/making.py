@@ -23,6 +23,7 @@ from library.core.readiness import needs_upgrade
 from library.core.tables.writing import replacing
 
 UPLOADS = "imports"  # promised to be gone within a day, so no backup may keep them
+UNDER_WAY = "training"  # changes all through a training run, and is of no use after it
 PART_CHARACTERS = 1_000_000
 ATTEMPTS = 10
 PAUSE_SECONDS = 3
@@ -84,7 +85,8 @@ def _stored_files() -> Listing:
     root, listing = Path(settings.MEDIA_ROOT), {}
     for path in sorted(root.rglob("*")):
         with suppress(FileNotFoundError):
-            if path.is_file() and not path.is_relative_to(root / UPLOADS):
+            folder, is_unfinished = path.relative_to(root).parts[0], path.name.startswith(".")
+            if path.is_file() and folder not in (UPLOADS, UNDER_WAY) and not is_unfinished:
                 found = path.stat()
                 listing[path] = (found.st_size, found.st_mtime_ns)
     return listing

@@ -52,17 +52,20 @@ def restore_backup(
     _require_room_for(keyring, overwrite)
     if _holds_a_library():
         _require_stopped()
-    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for place in (settings.DATA_DIR, settings.SHARED_DIR):
+        place.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(prefix=".restoring-", dir=settings.DATA_DIR) as name,
+        # The shared folder may be another disk, to which nothing can be renamed.
+        tempfile.TemporaryDirectory(prefix=".restoring-", dir=settings.SHARED_DIR) as shared,
         ExitStack() as undo,
     ):
-        staging = Path(name)
+        staging, files = Path(name), Path(shared, archive.FILES)
         # PostgreSQL commits only once the keys for its new rows are in place.
         with nullcontext() if _sqlite_file() else transaction.atomic():
-            with _building_in(staging, keyring), transaction.atomic():
+            with _building_in(staging, files, keyring), transaction.atomic():
                 _build(manifest, path, passphrase, progress)
-            set_aside = _move_in(staging, undo)
+            set_aside = _move_in(staging, files, undo)
         undo.pop_all()
     return manifest, set_aside
 
@@ -134,17 +137,15 @@ def _require_stopped() -> None:
 
 
 @contextmanager
-def _building_in(staging: Path, keyring: Keyring) -> Iterator[None]:
+def _building_in(staging: Path, files: Path, keyring: Keyring) -> Iterator[None]:
     """Points this process at the new library, whose keys and files a migration may need."""
-    (staging / archive.FILES).mkdir()
+    files.mkdir()
     if not settings.KEYS:
         with replacing(staging / archive.KEYS) as key_file:
             key_file.write(keyring.as_text().encode())
     with ExitStack() as undo:
         undo.callback(keys.forget_keys)
-        undo.enter_context(
-            override_settings(KEY_FILE=staging / archive.KEYS, MEDIA_ROOT=staging / archive.FILES)
-        )
+        undo.enter_context(override_settings(KEY_FILE=staging / archive.KEYS, MEDIA_ROOT=files))
         keys.forget_keys()
         if file := _sqlite_file():
             connection.close()
@@ -181,9 +182,9 @@ def _build(manifest: Manifest, path: Path, passphrase: str, progress: Progress) 
     note_backup(manifest, "backup.restored", None)
 
 
-def _move_in(staging: Path, undo: ExitStack) -> Path | None:
+def _move_in(staging: Path, files: Path, undo: ExitStack) -> Path | None:
     """The database goes last, so that what is cut short here is plainly not yet a library."""
-    moves = {staging / archive.FILES: Path(settings.MEDIA_ROOT)}
+    moves = {files: Path(settings.MEDIA_ROOT)}
     if not settings.KEYS:
         moves[staging / archive.KEYS] = settings.KEY_FILE
     in_the_way = list(moves.values())
@@ -193,7 +194,9 @@ def _move_in(staging: Path, undo: ExitStack) -> Path | None:
     set_aside = None
     for path in filter(os.path.lexists, in_the_way):
         set_aside = set_aside or safety_copies.new_folder("restore")
-        _move(path, set_aside / path.name, undo)
+        folder = safety_copies.shared_twin(set_aside) if path == moves[files] else set_aside
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _move(path, folder / path.name, undo)
     for built, place in moves.items():
         _move(built, place, undo)
     return set_aside

@@ -14,16 +14,22 @@ from django.utils import timezone
 from library.core.errors import LibraryError
 
 KEPT_FOR = timedelta(days=30)  # no longer, since they still hold readers who have been erased
+FOLDER = "safety-copies"
 
 
 def _root() -> Path:
-    return settings.DATA_DIR / "safety-copies"
+    return settings.DATA_DIR / FOLDER
 
 
 def new_folder(before: str) -> Path:
     _root().mkdir(exist_ok=True)
     prefix = f"before-{before}-{timezone.now():%Y%m%dT%H%M%SZ}-"
     return Path(tempfile.mkdtemp(prefix=prefix, dir=_root()))
+
+
+def shared_twin(folder: Path) -> Path:
+    """Its place in the shared folder, which may be on another disk, or itself if there is none."""
+    return settings.SHARED_DIR / FOLDER / folder.name
 
 
 def copy_database() -> Path:
@@ -45,6 +51,7 @@ def copy_database() -> Path:
 def delete_old() -> None:
     """Also what a restore that was killed left behind."""
     oldest = (timezone.now() - KEPT_FOR).timestamp()
-    for folder in [*_root().glob("before-*"), *settings.DATA_DIR.glob(".restoring-*")]:
-        if folder.stat().st_mtime < oldest:
-            shutil.rmtree(folder)
+    for place in {settings.DATA_DIR, settings.SHARED_DIR}:
+        for folder in [*place.glob(f"{FOLDER}/before-*"), *place.glob(".restoring-*")]:
+            if folder.stat().st_mtime < oldest:
+                shutil.rmtree(folder)

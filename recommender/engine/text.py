@@ -1,7 +1,7 @@
 """Titles as vectors, from a sentence-transformers model. Each distinct text is encoded once."""
 
 import hashlib
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Container, Iterator, Mapping, MutableMapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,6 +29,30 @@ class TextModelUnavailable(Exception):
     """The model is not on this machine and could not be downloaded. Train without it."""
 
 
+class Encoder:
+    """A loaded model. `model_name` is a name on the Hugging Face hub, or a folder."""
+
+    def __init__(self, model_name: str, settings: Settings) -> None:
+        self._name, self._threads = model_name, settings.threads
+        self._model = _load(model_name, str(device_for(settings)))
+
+    def encode(self, texts: Sequence[str]) -> Iterator[dict[bytes, Vector]]:
+        """Entries for the cache, a few at a time."""
+        for start in range(0, len(texts), TEXTS_PER_REPORT):
+            chunk = list(texts[start : start + TEXTS_PER_REPORT])
+            with limited_threads(self._threads):
+                made = self._model.encode(chunk, normalize_embeddings=True, show_progress_bar=False)
+            keys = (_key(self._name, text) for text in chunk)
+            yield dict(zip(keys, np.asarray(made, np.float16), strict=True))
+
+
+def unencoded(titles: Titles, cache: Container[bytes], model_name: str) -> list[int]:
+    """A row for each text that `cache` lacks. Texts of like length waste least on padding."""
+    rows = {text: row for row, text in enumerate(titles.title.tolist())}
+    missing = (text for text in rows if _key(model_name, text) not in cache)
+    return [rows[text] for text in sorted(missing, key=len)]
+
+
 def encode_titles(
     titles: Titles,
     cache: MutableMapping[bytes, Vector],
@@ -36,28 +60,17 @@ def encode_titles(
     settings: Settings | None = None,
     progress: Progress = unreported,
 ) -> Floats:
-    """A unit vector for each title. What `cache` lacks is encoded and added to it.
-
-    `model_name` is a name on the Hugging Face hub, or a folder.
-    """
+    """A unit vector for each title. What `cache` lacks is encoded and added to it."""
     texts = titles.title.tolist()
-    keys = {text: _key(model_name, text) for text in texts}
-    # Texts of like length waste least on padding.
-    missing = sorted((text for text, key in keys.items() if key not in cache), key=len)
-    if missing:
-        settings = settings or Settings()
+    if missing := [texts[row] for row in unencoded(titles, cache, model_name)]:
         progress("Loading the text model", 0, 1)
-        model = _load(model_name, str(device_for(settings)))
-        with limited_threads(settings.threads):
-            for start in range(0, len(missing), TEXTS_PER_REPORT):
-                chunk = missing[start : start + TEXTS_PER_REPORT]
-                vectors = model.encode(chunk, normalize_embeddings=True, show_progress_bar=False)
-                for text, vector in zip(chunk, np.asarray(vectors, np.float16), strict=True):
-                    cache[keys[text]] = vector
-                progress("Encoding titles", start + len(chunk), len(missing))
+        done = 0
+        for vectors in Encoder(model_name, settings or Settings()).encode(missing):
+            cache.update(vectors)
+            progress("Encoding titles", done := done + len(vectors), len(missing))
     if not texts:
         return np.empty((0, 0), dtype=np.float32)
-    return np.array([cache[keys[text]] for text in texts], dtype=np.float32)
+    return np.array([cache[_key(model_name, text)] for text in texts], dtype=np.float32)
 
 
 def cache_to_bytes(cache: Mapping[bytes, Vector]) -> bytes:

@@ -16,8 +16,8 @@ from recommender.engine.evaluation.summary import summarise
 from recommender.engine.settings import Settings
 from recommender.engine.text import TextModelUnavailable
 from recommender.openings import read_openings
+from recommender.sharing.encoding import title_vectors
 from recommender.snapshot import read_library, read_titles
-from recommender.training import title_vectors
 
 
 def evaluate(progress: Progress, since: date | None, papers_protocols: bool) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def evaluate(progress: Progress, since: date | None, papers_protocols: bool) -> 
     vectors, text_model_error = None, ""
     if settings.TEXT_MODEL:
         try:
-            vectors = title_vectors(titles, engine_settings, lambda stage, *_: progress(0, stage))
+            vectors, _ = title_vectors(titles, engine_settings, lambda step, *_: progress(0, step))
         except TextModelUnavailable as error:
             text_model_error = str(error)
     comparison = compare(

@@ -9,6 +9,7 @@ from recommender.models.lists import (
     ThemedShelf,
 )
 from recommender.models.personal import Opinion, Preferences
+from recommender.models.shares import Share, SharedWork
 
 __all__ = [
     "CohortList",
@@ -22,6 +23,8 @@ __all__ = [
     "ReaderGroup",
     "ReaderList",
     "RelatedTitles",
+    "Share",
+    "SharedWork",
     "ShelfFront",
     "Showing",
     "ThemedShelf",

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from library.core.tables.bulk import chunks
-from readers.models import Reader
 from recommender.engine.data import Library
 from recommender.engine.related import related_titles
 from recommender.models import RelatedTitles
@@ -13,8 +12,7 @@ ROWS_PER_WRITE = 500  # few enough that the desk never waits long for SQLite
 
 def store_related_titles(library: Library, report: Callable[[str], None]) -> None:
     """Only the rows that have changed are written. The library's titles are in id order."""
-    counted = Reader.objects.filter(keeps_history=True).values_list("pk", flat=True)
-    library, done = library.for_readers(list(counted)), 0
+    done = 0
     for batch in related_titles(library):
         report("Finding related titles")
         rows = RelatedTitles.objects.filter(pk__gt=done, pk__lte=batch[-1].title_id)

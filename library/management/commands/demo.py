@@ -10,7 +10,7 @@ from library.serving.listener import DEFAULT_PORT, LOOPBACK, Listener
 from library.serving.supervisor import exit_on_termination, python_command, serve, with_this_package
 from library.setup import machine_time_zone
 
-# The sample must never reach a real library's database, broker, backups or readers' mailboxes.
+# The sample must never reach a real library's database, broker, files or readers' mailboxes.
 NOT_INHERITED = {
     "DATABASE_URL",
     "EMAIL_URL",
@@ -18,6 +18,7 @@ NOT_INHERITED = {
     "STACKROOM_BACKUP_DIR",
     "STACKROOM_BACKUP_PASSPHRASE",
     "STACKROOM_KEYS",
+    "STACKROOM_SHARED_DIR",
     "STACKROOM_URL",
 }
 

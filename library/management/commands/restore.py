@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from library.backups import passphrases
+from library.backups import passphrases, safety_copies
 from library.backups.restoring import restore_backup, verify_backup
 from library.core.commands import cleaning_up_when_terminated, progress_bar
 
@@ -36,5 +36,7 @@ class Command(BaseCommand):
             return
         self.stdout.write(f"The library is restored as it was at {made}.")
         if set_aside:
-            self.stdout.write(f"The files that it replaced are in {set_aside}")
+            folders = dict.fromkeys([set_aside, safety_copies.shared_twin(set_aside)])
+            places = " and ".join(str(folder) for folder in folders if folder.exists())
+            self.stdout.write(f"The files that it replaced are in {places}")
         self.stdout.write("Next: stackroom serve")

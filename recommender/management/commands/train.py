@@ -15,6 +15,10 @@ class Command(LibraryCommand):
         live = Generation.objects.get(is_live=True)
         if live.text_model_error:
             self.stderr.write(f"Trained without the text model. {live.text_model_error}")
+        for work, workers in live.summary["shares"].items():
+            if len(workers) > 1:
+                counts = ", ".join(f"{name} did {count}" for name, count in workers.items())
+                self.stderr.write(f"Shares of the {work}: {counts}.")
         self.stdout.write(
             "New lists are live for {readers:,} readers, from {loans:,} loans.".format(
                 **live.summary

@@ -47,6 +47,24 @@ def assert_alike(first, second):
     return facts, first
 
 
+def test_the_shared_folder_is_backed_up_and_restored_in_place(source):
+    """It may be another disk, so no folder is renamed into it or out of it."""
+    shared = source.folder / "shared"
+    source.environment["STACKROOM_SHARED_DIR"] = str(shared)
+    for name in ("models/1/weights", "models/1/.half-written", "training/vectors/part"):
+        (shared / "files" / name).parent.mkdir(parents=True, exist_ok=True)
+        (shared / "files" / name).write_bytes(b"earlier")
+    source.run("backup", "library.backup")
+    (shared / "files/models/1/weights").write_bytes(b"later")
+
+    said = source.run("restore", "library.backup", "--overwrite")
+
+    assert contents(shared / "files") == {"models/1/weights": b"earlier"}
+    [copy] = (shared / "safety-copies").iterdir()
+    assert (copy / "files/models/1/weights").read_bytes() == b"later" and str(copy) in said
+    assert not list(source.data_dir.rglob("files"))
+
+
 def test_a_library_moves_whole_and_can_move_back(source, target):
     backup = source.folder / "library.backup"
     source.query("UPDATE core_library SET time_zone = 'Asia/Shanghai' RETURNING id")

@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.storage import default_storage
 
 from analytics.columns.packing import pack_stale_pages
 from circulation.models import Hold, LedgerEntry, LendingSettings, Loan
@@ -88,4 +89,4 @@ def test_model_files_and_reasons_lose_what_is_unlinked(at):
     erase_reader(reader=readers[2], actor=None)
     town.run_queued("train")
     assert known_to_the_model() == [False, False, False, True]
-    assert len(storage.default_storage.listdir("models")[0]) == 1
+    assert len(default_storage.listdir("models")[0]) == 1
