@@ -11,6 +11,7 @@ from library.serving import pulse
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "library.settings")
 
 TICK_SECONDS = 15
+REDIS_SECONDS = 10
 
 app = Celery("stackroom", include=["library.core.tasks", "recommender.tasks"])
 app.set_default()
@@ -32,7 +33,15 @@ app.conf.update(
     beat_scheduler="celery.beat:Scheduler",  # in memory: what is due follows from the job rows
 )
 if settings.REDIS_URL:
-    app.conf.update(broker_url=settings.REDIS_URL)
+    app.conf.update(
+        broker_url=settings.REDIS_URL,
+        # Or a Redis that falls silent, without closing its connections, is waited for for ever.
+        broker_transport_options={
+            "socket_connect_timeout": REDIS_SECONDS,
+            "socket_timeout": REDIS_SECONDS,
+            "socket_keepalive": True,
+        },
+    )
 else:
     # No `sqla+` URL: kombu would take its transport from that, and pass over this one.
     app.conf.update(
@@ -59,6 +68,13 @@ def keep_lists_fresh(**_: object) -> None:
 
     if QUICK in app.amqp.queues.consume_from:
         worker.start()
+
+
+@signals.worker_ready.connect
+def take_up_waiting_jobs(**_: object) -> None:
+    from library.core.jobs import schedule
+
+    schedule.sweep()
 
 
 @signals.setup_logging.connect

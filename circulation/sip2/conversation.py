@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Callable
 
 from django.utils import timezone, translation
 
@@ -47,8 +48,8 @@ class HangUp(Exception):
 
 
 class Conversation:
-    def __init__(self, address: str, recent: RecentByTerminal) -> None:
-        self.address, self._recent = address, recent
+    def __init__(self, address: str, recent: RecentByTerminal, has_hung_up: Callable[[], bool]) -> None:
+        self.address, self._recent, self._has_hung_up = address, recent, has_hung_up
         self.terminal: Machine | None = None
         self._language = ""  # until the terminal names one
         self._failed_logins = self._garbled = 0
@@ -108,11 +109,13 @@ class Conversation:
         has_come_round = recent.has_come_round(request, exchange.changes_something)
         try:
             if exchange.changes_something:
-                return resends.answer_once(exchange, has_come_round)
+                return resends.answer_once(exchange, has_come_round, self._has_hung_up)
             exchange.identify_reader()
             return exchange.answer()
         except Refused as refusal:
             return exchange.refuse(refusal)
+        except resends.GivenUp:
+            raise HangUp("it did not wait for the answer to a payment, which was undone") from None
 
     def _log_in(self, request: Request) -> str:
         self.terminal = machines.terminal_with(request["CN"], request["CO"], self.address)

@@ -7,6 +7,7 @@ The same text can be a new request only where the date has not moved, or there i
 
 import json
 from collections import deque
+from collections.abc import Callable
 from datetime import timedelta
 from threading import Lock
 from typing import NamedTuple
@@ -20,6 +21,10 @@ from library.core.errors import Refused
 SEQUENCE_NUMBERS = 10
 REMEMBERED = 200
 UNDATED_RESENT_WITHIN = timedelta(minutes=1)
+
+
+class GivenUp(Exception):
+    """The terminal hung up before its request was committed."""
 
 
 class Heard(NamedTuple):
@@ -57,7 +62,7 @@ def digest(request: Request, *, dated: bool = True) -> str:
     return keyed_hash("sip2", json.dumps([request.code, fixed, request.named, request.sequence]))
 
 
-def answer_once(exchange: Exchange, has_come_round: bool) -> str:
+def answer_once(exchange: Exchange, has_come_round: bool, has_hung_up: Callable[[], bool]) -> str:
     request, actor = exchange.request, exchange.actor
     key = digest(request)
     if request.code == Code.FEE_PAID and request["BK"]:
@@ -80,6 +85,10 @@ def answer_once(exchange: Exchange, has_come_round: bool) -> str:
         if turned_away:
             raise turned_away
         fresh.append(exchange.answer())
+        if request.code == Code.FEE_PAID and not request["BK"] and has_hung_up():
+            # It will send this again, or hand the money back. With a new date, nothing would tell
+            # that resend from a second payment.
+            raise GivenUp
         return Answer(fresh[0] if exchange.may_be_kept else None, exchange.reader_id)
 
     kept, _is_repeat = once(actor, key, "sip2", work)

@@ -6,6 +6,7 @@ many terminals need no more database connections than a few.
 
 import logging
 import re
+import select
 import socket
 import socketserver
 import ssl
@@ -111,7 +112,7 @@ class Connection(socketserver.BaseRequestHandler):
     server: Server
 
     def handle(self) -> None:
-        self.conversation = Conversation(self.client_address[0], self.server.recent)
+        self.conversation = Conversation(self.client_address[0], self.server.recent, self._has_hung_up)
         try:
             self._converse()
         except HangUp as cause:
@@ -137,6 +138,14 @@ class Connection(socketserver.BaseRequestHandler):
                 return
             if conversation.is_over:
                 raise HangUp("too many of its logins or messages were wrong")
+
+    def _has_hung_up(self) -> bool:
+        """Only Linux can tell without reading. The server's own shutdown would look the same."""
+        if not hasattr(select, "POLLRDHUP"):
+            return False
+        watch = select.poll()
+        watch.register(self.request, select.POLLRDHUP)
+        return bool(watch.poll(0)) and self.server.listens_to(self.request)
 
     def _hear(self, line: bytes) -> bytes:
         close_old_connections()  # as around a web request, so that a dead connection is replaced

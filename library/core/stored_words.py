@@ -53,6 +53,8 @@ IMPORTED = [
 ]
 ERRORS = [
     gettext_noop("Interrupted."),
+    gettext_noop("The database was not available."),
+    gettext_noop("The disk is full, or cannot be written to."),
     gettext_noop("The mail server cannot be reached (%(cause)s)."),
     gettext_noop("The mail server did not take the message (%(cause)s)."),
     gettext_noop("The mail server refused the message (%(cause)s)."),

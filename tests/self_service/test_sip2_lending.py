@@ -250,6 +250,27 @@ def test_twins_on_two_connections_at_once_pay_once(check, terminal):
     assert town.owed(reader) == "4.00"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of a hang-up at once")
+def test_a_payment_that_its_machine_gave_up_on_is_taken_once_when_resent_with_a_new_date(
+    check, terminal, caplog
+):
+    check.patron = (reader := owing("5.00")).card_number
+
+    def pay_at(time):
+        again = SelfCheck(check.hostPort).log_in(terminal)
+        again.patron, again._datestamp = reader.card_number, lambda *_: f"20270104    {time}"
+        return again.ask("fee_paid", 1, 0, "1.00")["PaymentAccepted"]
+
+    with transaction.atomic():
+        lock_reader(reader)  # the server is kept waiting for longer than the machine will wait
+        check._socket.sendall(check.sip_fee_paid_request(1, 0, "1.00").encode())
+        check._socket.close()
+    assert pay_at("120030") == "Y"
+    wait_until(lambda: "undone" in caplog.text, 30)
+    assert town.owed(reader) == "4.00"
+    assert (pay_at("120040"), town.owed(reader)) == ("Y", "3.00")  # a real second payment
+
+
 def test_numbers_that_come_round_swallow_nothing_though_the_clock_stands_still(check, terminal):
     reader, copy = owing("20.00"), factories.copy()
 

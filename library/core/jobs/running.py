@@ -7,14 +7,16 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from itertools import count
 
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from library.core import clock
 from library.core.commands import Progress
 from library.core.errors import LibraryError
+from library.core.jobs import setbacks
 from library.core.jobs.kinds import TryLater, job_kinds
 from library.core.jobs.queueing import queued_job
 from library.core.models import Job
@@ -26,6 +28,7 @@ ABANDONED_AFTER = timedelta(seconds=60)
 MAX_INTERRUPTIONS = 3
 RETRY_AFTER = timedelta(minutes=2)
 PROGRESS_SAVE_SECONDS = 1
+RECONNECT_SECONDS = 1
 
 stopping = threading.Event()  # set once this process has been told to stop
 
@@ -43,7 +46,11 @@ def claim(job_id: int) -> Job | None:
     waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, not_before__lte=now)
     with suppress(IntegrityError), transaction.atomic():  # the same work is running already
         if waiting.update(
-            state=Job.State.RUNNING, claims=F("claims") + 1, started_at=now, heartbeat_at=now
+            state=Job.State.RUNNING,
+            claims=F("claims") + 1,
+            error="",
+            started_at=now,
+            heartbeat_at=now,
         ):
             return Job.objects.get(pk=job_id)
     return None
@@ -65,32 +72,57 @@ def run(job: Job, watcher: Progress | None = None) -> None:
             if not mine.update(progress=fraction, step=step[:200]):
                 raise TakenOver
 
+    def record(**outcome: object) -> None:
+        _update_when_possible(mine, outcome, waits=not watcher)
+
     def finish(state: Job.State, **outcome: object) -> None:
-        mine.update(state=state, finished_at=timezone.now(), **outcome)
+        record(state=state, finished_at=timezone.now(), **outcome)
         facts = {"job": job.pk, "kind": job.kind, "state": state}
         logger.info("A job ended", extra={"fields": facts})
+
+    def put_off(pause: timedelta, cause: str) -> None:
+        again_at = timezone.now() + pause
+        record(state=Job.State.QUEUED, not_before=again_at, error=cause, progress=0, step="")
 
     try:
         with _heartbeat(mine), timezone.override(clock.zone()):
             result = job_kinds()[job.kind].work(progress, **job.arguments)
     except TryLater as delay:
-        again_at = timezone.now() + RETRY_AFTER
-        mine.update(state=Job.State.QUEUED, not_before=again_at, error=str(delay))
+        put_off(RETRY_AFTER, str(delay))
     except Stopping:
-        mine.update(state=Job.State.QUEUED, progress=0, step="")
+        record(state=Job.State.QUEUED, progress=0, step="")
     except KeyboardInterrupt:
         finish(Job.State.FAILED, error="Interrupted.")
         raise
-    except LibraryError as error:
-        if not watcher:
-            logger.warning("Job %s (%s) failed: %s", job.pk, job.kind, error)
-        finish(Job.State.FAILED, error=str(error))
     except Exception as error:
-        if not watcher:
-            logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        finish(Job.State.FAILED, error=traceback.format_exception_only(error)[0].strip())
+        if cause := setbacks.setback_behind(error):
+            if not watcher:
+                logger.warning("Job %s (%s) will be tried again: %s", job.pk, job.kind, cause)
+            put_off(setbacks.pause_after(job.claims), cause)
+        elif isinstance(error, LibraryError):
+            if not watcher:
+                logger.warning("Job %s (%s) failed: %s", job.pk, job.kind, error)
+            finish(Job.State.FAILED, error=str(error))
+        else:
+            if not watcher:
+                logger.exception("Job %s (%s) failed", job.pk, job.kind)
+            finish(Job.State.FAILED, error=traceback.format_exception_only(error)[0].strip())
     else:
         finish(Job.State.DONE, progress=1, step="", error="", result=result or {})
+
+
+def _update_when_possible(mine: QuerySet[Job], outcome: dict[str, object], *, waits: bool) -> None:
+    """A worker waits for the database, or an outage would count as the job's having killed it."""
+    for tries in count():
+        try:
+            mine.update(**outcome)
+            return
+        except Error as error:
+            if not setbacks.setback_behind(error) or connection.in_atomic_block:
+                raise
+            connection.close()
+            if tries and (not waits or stopping.wait(RECONNECT_SECONDS)):
+                raise
 
 
 @contextmanager
@@ -99,7 +131,7 @@ def _heartbeat(mine: QuerySet[Job]) -> Iterator[None]:
 
     def beat() -> None:
         while not stopped.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):  # the next beat may get through
+            with suppress(Error):  # the next beat may get through
                 mine.update(heartbeat_at=timezone.now())
             connection.close()
 
@@ -127,8 +159,12 @@ def requeue_abandoned() -> None:
 
 
 def run_now(kind: str, watcher: Progress, **arguments: object) -> Job:
-    """Run the job here, or follow it if a worker is quicker. Raises if it fails."""
+    """Run the job here, or follow it if a worker is quicker. Raises if it fails.
+
+    Also if it is put off: the command need not wait, since a worker will take it up.
+    """
     job = queued_job(kind, arguments)
+    Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(not_before=timezone.now(), error="")
     while not job.is_finished:
         requeue_abandoned()
         if claimed := claim(job.pk):
@@ -137,6 +173,8 @@ def run_now(kind: str, watcher: Progress, **arguments: object) -> Job:
             watcher(job.progress, job.step or "Waiting for an earlier run to end")
             time.sleep(1)
         job.refresh_from_db()
+        if job.state == Job.State.QUEUED and job.error:
+            raise LibraryError(job.error)
     if job.state == Job.State.FAILED:
         raise LibraryError(job.error)
     return job

@@ -34,6 +34,7 @@ def enqueue_due_jobs() -> None:
 
 def sweep() -> None:
     requeue_abandoned()
-    overdue = timezone.now() - NUDGE_AGAIN_AFTER
-    for job in Job.objects.filter(state=Job.State.QUEUED, not_before__lte=overdue).order_by("pk"):
+    now = timezone.now()
+    due = Job.objects.filter(state=Job.State.QUEUED, not_before__lte=now)
+    for job in due.filter(created_at__lte=now - NUDGE_AGAIN_AFTER).order_by("pk"):
         nudge(job)

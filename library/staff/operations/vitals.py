@@ -19,6 +19,7 @@ from recommender.jobs import TRAIN
 from recommender.models import Generation
 
 BROKER_SECONDS = 2
+MAIL_TROUBLE = "The mail server"  # how each such cause begins
 ROLES = (QUICK, BULK, pulse.SCHEDULER)
 
 
@@ -51,7 +52,7 @@ def take_vitals() -> Vitals:
         broker_answers=_broker_answers(),
         running={role: pulse.hosts_running(role) for role in ROLES},
         queues=_queues(),
-        put_off=Job.objects.filter(state=Job.State.QUEUED).exclude(error="").count(),
+        put_off=Job.objects.filter(state=Job.State.QUEUED, error__startswith=MAIL_TROUBLE).count(),
         trained_at=live.values_list("snapshot_at", flat=True).first(),
         training_error=_last_error(TRAIN),
         backed_up_at=backed_up_at,
@@ -95,6 +96,8 @@ def _queues() -> dict[str, Queue]:
 
 
 def _last_error(kind: str, since: datetime | None = None) -> str:
+    if put_off := Job.objects.filter(kind=kind, finished_at=None).exclude(error="").first():
+        return put_off.error
     ended = Job.objects.filter(kind=kind, finished_at__isnull=False)
     if since:
         ended = ended.filter(finished_at__gt=since)
