@@ -48,7 +48,9 @@ class HangUp(Exception):
 
 
 class Conversation:
-    def __init__(self, address: str, recent: RecentByTerminal, has_hung_up: Callable[[], bool]) -> None:
+    def __init__(
+        self, address: str, recent: RecentByTerminal, has_hung_up: Callable[[], bool]
+    ) -> None:
         self.address, self._recent, self._has_hung_up = address, recent, has_hung_up
         self.terminal: Machine | None = None
         self._language = ""  # until the terminal names one

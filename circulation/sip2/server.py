@@ -112,7 +112,9 @@ class Connection(socketserver.BaseRequestHandler):
     server: Server
 
     def handle(self) -> None:
-        self.conversation = Conversation(self.client_address[0], self.server.recent, self._has_hung_up)
+        self.conversation = Conversation(
+            self.client_address[0], self.server.recent, self._has_hung_up
+        )
         try:
             self._converse()
         except HangUp as cause:

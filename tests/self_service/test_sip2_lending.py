@@ -1,9 +1,13 @@
+import sys
 from datetime import timedelta
 from decimal import Decimal
 
+import pytest
+from django.db import transaction
 from django.db.models import F
 
 from circulation.cash import CashReport
+from circulation.locks import lock_reader
 from circulation.models import Hold, LedgerEntry, Loan, Machine
 from circulation.services.payments import charge
 from library.core import clock
@@ -12,6 +16,7 @@ from readers.cards import stop_card
 from readers.services import set_reader_active
 from tests import factories
 from tests.circulation import town
+from tests.installation import wait_until
 from tests.library.accounts.traces import everything_stored
 from tests.self_service.machines import PIN, SelfCheck, machine, reader_with_pin
 

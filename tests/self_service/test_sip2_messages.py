@@ -63,7 +63,7 @@ def test_a_changed_byte_is_noticed(place, byte):
 
 def test_any_request_from_a_terminal_gets_one_whole_answer(library):
     terminal, reader, copy = machine(), factories.reader(), factories.copy()
-    conversation = Conversation("", defaultdict(Recent))
+    conversation = Conversation("", defaultdict(Recent), has_hung_up=lambda: False)
     conversation.hear(f"9300CN{terminal.name}|CO{terminal.secret}|".encode())
     odd = ["", "0", "-1", "1e9", "9" * 30, "NaN", "²", "\0", "Y", "3", STAMP, "99999999    999999"]
     values = st.sampled_from(odd) | st.text(max_size=8)

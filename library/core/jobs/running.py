@@ -164,7 +164,9 @@ def run_now(kind: str, watcher: Progress, **arguments: object) -> Job:
     Also if it is put off: the command need not wait, since a worker will take it up.
     """
     job = queued_job(kind, arguments)
-    Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(not_before=timezone.now(), error="")
+    Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(
+        not_before=timezone.now(), error=""
+    )
     while not job.is_finished:
         requeue_abandoned()
         if claimed := claim(job.pk):
