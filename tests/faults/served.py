@@ -104,16 +104,17 @@ class Served(Installation):
     def job(self, pk, columns="state"):
         return self.query(f"SELECT {columns} FROM core_job WHERE id = {pk}")[0]
 
-    def let_a_minute_pass(self, pk):
-        """For a job whose worker is dead, or that is waiting."""
-        times = ", ".join(
-            f"{at} = {LONG_AGO}" for at in ("created_at", "heartbeat_at", "not_before")
-        )
+    def let_a_minute_pass(self, pk, since="not_before"):
+        """Since the job was made, and since it was put off or had its last `heartbeat_at`."""
+        times = f"created_at = {LONG_AGO}, {since} = {LONG_AGO}"
         self.query(f"UPDATE core_job SET {times} WHERE id = {pk} RETURNING id")
 
     def wait_until_done(self, pk):
         wait_until(lambda: self.job(pk)[0] in ("done", "failed"), 300)
         assert self.job(pk, "state, error") == ("done", "")
+
+    def wait_for_fresh_lists(self):
+        wait_until(lambda: not self.query("SELECT id FROM recommender_feedback"))
 
     # The desk. Each of these is one request, which can be sent any number of times.
 

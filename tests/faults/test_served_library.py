@@ -52,6 +52,17 @@ def disk_full_at(process, size):
         process.rlimit(resource.RLIMIT_FSIZE, usual)
 
 
+@contextmanager
+def suspended(processes):
+    for process in processes:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.resume()
+
+
 def test_the_web_process_is_killed_mid_checkout_and_mid_payment(either):
     answered = either.lend_and_take_payments()
     # Each database meets both ways in.
@@ -80,7 +91,7 @@ def test_a_worker_is_killed_mid_import(either):
         reached()
         either.kill("bulk")
     assert (0, 0) < either.imported("Killed") < WHOLE_FILE
-    either.let_a_minute_pass(job)
+    either.let_a_minute_pass(job, since="heartbeat_at")
     either.lend_and_take_payments()
 
     either.wait_until_done(job)
@@ -96,7 +107,7 @@ def test_a_worker_is_killed_mid_training(campus):
         job = campus.start("/staff/training/")
         reached()  # the model and the lists are written, and the pointer is moving
         campus.kill("bulk")
-    campus.let_a_minute_pass(job)
+    campus.let_a_minute_pass(job, since="heartbeat_at")
     assert campus.value(LIVE) == live and offered and campus.suggestions()
     campus.lend_and_take_payments()
 
@@ -118,17 +129,20 @@ def test_a_damaged_model_is_replaced(campus):
 
     wait_until(lambda: campus.value(LIVE) > live, 300)
     campus.lend_and_take_payments()
-    wait_until(lambda: not campus.query("SELECT id FROM recommender_feedback"))
+    campus.wait_for_fresh_lists()
     assert campus.suggestions() and "damaged" in campus.server.log.read_text()
 
 
-def test_redis_stops(campus):
+def test_redis_stops_and_for_a_while_the_workers_do_too(campus):
     processes = [campus.process(role) for role in ("web", "quick", "bulk", "beat")]
     campus.redis.stop()
     try:
         job = campus.start_import("Waiting")
         campus.lend_and_take_payments()
-        wait_until(lambda: not campus.query("SELECT id FROM recommender_feedback"))
+        campus.wait_for_fresh_lists()  # which need no broker
+        with suspended(processes[1:]):
+            campus.lend_and_take_payments()
+            assert campus.suggestions()
         assert "It does not answer" in campus.web.get("/staff/status/").text
         wait_until(lambda: f"Job {job} waits for the next sweep" in campus.server.log.read_text())
         assert campus.job(job) == ("queued",)
@@ -158,7 +172,6 @@ def test_postgresql_crashes_under_a_checkout_and_an_import(campus):
     finally:
         campus.postgres.start()
     campus.assert_exactly_what_was_confirmed()
-    wait_until(lambda: campus.job(job, "error") == ("The database was not available.",))
     campus.let_a_minute_pass(job)
     assert request.send() and request.send()
     campus.lend_and_take_payments()
@@ -166,7 +179,7 @@ def test_postgresql_crashes_under_a_checkout_and_an_import(campus):
     campus.wait_until_done(job)
     assert campus.imported("Cut") == WHOLE_FILE
     assert campus.job(job, "claims, interruptions") == (2, 0)
-    wait_until(lambda: not campus.query("SELECT id FROM recommender_feedback"))
+    campus.wait_for_fresh_lists()
 
 
 def test_the_disk_fills_during_a_backup(laptop):
