@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import TypeVar
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
@@ -12,10 +13,13 @@ from circulation.policy import obstacles
 from circulation.refusals import refusal
 from circulation.rules import general_rule_for
 from circulation.services import fines, ledger
-from circulation.services.standing import standing_of
+from circulation.services.standing import standing_with
 from library.core import clock
 from library.core.errors import Refusal
+from library.core.prepared import prepared
 from readers.models import Reader
+
+Row = TypeVar("Row", Loan, Hold)
 
 
 def with_places(holds: QuerySet[Hold]) -> QuerySet[Hold]:
@@ -30,18 +34,33 @@ def with_places(holds: QuerySet[Hold]) -> QuerySet[Hold]:
     return related.annotate(ahead=Subquery(counted))
 
 
+@prepared
+def _loans_of(reader_id: int) -> QuerySet[Loan]:
+    loans = Loan.objects.unresolved().filter(reader=reader_id)
+    return loans.select_related("title", "copy", "rule").order_by("due_at", "pk")
+
+
+@prepared
+def _holds_of(reader_id: int) -> QuerySet[Hold]:
+    return with_places(Hold.objects.active().filter(reader=reader_id)).order_by("pk")
+
+
 @dataclass
 class Account:
     reader: Reader
 
     @cached_property
     def loans(self) -> list[Loan]:
-        loans = self.reader.loans.unresolved().select_related("title", "copy", "rule")
-        return list(loans.order_by("due_at", "pk"))
+        return self._of_this_reader(_loans_of(self.reader.pk))
 
     @cached_property
     def holds(self) -> list[Hold]:
-        return list(with_places(self.reader.holds.active()).order_by("pk"))
+        return self._of_this_reader(_holds_of(self.reader.pk))
+
+    def _of_this_reader(self, rows: list[Row]) -> list[Row]:
+        for row in rows:
+            row.reader = self.reader
+        return rows
 
     @property
     def entries(self) -> QuerySet[LedgerEntry]:
@@ -74,5 +93,11 @@ class Account:
     def blocks(self) -> list[Refusal]:
         """What would stop an ordinary loan."""
         rule = general_rule_for(self.reader)
-        found = obstacles.to_borrowing(standing_of(self.reader, rule), rule.limits, clock.today())
+        standing = standing_with(
+            self.reader,
+            loans=sum(loan.state == Loan.State.OPEN for loan in self.loans),
+            overdue=sum(loan.is_overdue for loan in self.loans),
+            debt=self.debt,
+        )
+        found = obstacles.to_borrowing(standing, rule.limits, clock.today())
         return [refusal(obstacle) for obstacle in found if obstacle.code != "rule_forbids"]

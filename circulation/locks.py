@@ -4,16 +4,37 @@ A reader's lock covers their loans and money, and a title's its queue of holds. 
 locks and needs none, because each transaction there holds the whole database from its start.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Collection, Iterable
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from catalog.models import Copy, Title
 from circulation.models import Hold, Loan
+from circulation.scans import current_loan
+from library.core.prepared import prepared
 from readers.models import Reader
 
 Ids = Iterable[int | None]
+Row = TypeVar("Row", Reader, Copy, Loan, Hold)
+
+
+@prepared
+def _locked(ids: Collection[int], *, model: Any) -> QuerySet[Any]:
+    rows = model.objects.filter(pk__in=ids).order_by("pk")
+    return rows.select_for_update(no_key=True).values_list("pk")
+
+
+@prepared
+def _row(pk: int, *, model: Any) -> QuerySet[Any]:
+    return model.objects.filter(pk=pk)
+
+
+def afresh(model: type[Row], pk: int) -> Row:
+    for row in _row(pk, model=model):
+        return row
+    raise model.DoesNotExist
 
 
 def lock(*, readers: Ids = (), titles: Ids = (), copies: Ids = ()) -> None:
@@ -21,14 +42,13 @@ def lock(*, readers: Ids = (), titles: Ids = (), copies: Ids = ()) -> None:
         return
     tables: list[tuple[Any, Ids]] = [(Reader, readers), (Title, titles), (Copy, copies)]
     for model, ids in tables:
-        if wanted := set(ids) - {None}:
-            rows = model.objects.filter(pk__in=wanted).order_by("pk")
-            list(rows.select_for_update(no_key=True).values_list("pk"))
+        if wanted := [pk for pk in ids if pk is not None]:
+            _locked(wanted, model=model)
 
 
 def lock_reader(reader: Reader) -> Reader:
     lock(readers=[reader.pk])
-    return Reader.objects.get(pk=reader.pk)
+    return afresh(Reader, reader.pk)
 
 
 def lock_copy(copy_id: int, reader_id: int | None = None) -> tuple[Copy, Loan | None]:
@@ -52,7 +72,7 @@ def lock_loan(loan: Loan) -> Loan:
         if current and current.pk == loan.pk:
             return current
     lock(readers=[loan.reader_id])
-    return Loan.objects.get(pk=loan.pk)
+    return afresh(Loan, loan.pk)
 
 
 def lock_hold(hold: Hold) -> Hold:
@@ -61,7 +81,7 @@ def lock_hold(hold: Hold) -> Hold:
         title_id = hold.title_id
         attempt = transaction.savepoint()
         lock(readers=[hold.reader_id], titles=[title_id])
-        hold = Hold.objects.get(pk=hold.pk)
+        hold = afresh(Hold, hold.pk)
         if hold.title_id == title_id:
             lock(copies=[hold.copy_id])
             return hold
@@ -69,8 +89,5 @@ def lock_hold(hold: Hold) -> Hold:
 
 
 def _copy_and_loan(copy_id: int) -> tuple[Copy, Loan | None]:
-    copy = Copy.objects.get(pk=copy_id)
-    loan = Loan.objects.filter(copy=copy_id).current()
-    if loan:
-        loan.copy = copy
-    return copy, loan
+    copy = afresh(Copy, copy_id)
+    return copy, current_loan(copy)

@@ -12,6 +12,7 @@ from circulation.models import AnsweredRequest
 from circulation.refusals import refused
 from library.core.encryption import keyed_hash
 from library.core.models import User
+from library.core.prepared import insert, update
 
 KEPT_FOR = timedelta(days=7)
 
@@ -32,18 +33,17 @@ def once(user: User | None, key: str, request: str, work: Callable[[], Answer]) 
     With no user, the key is the same whoever sends it.
     """
     fingerprint = keyed_hash("request", f"{key} {request}")
+    row = AnsweredRequest(key=stored_key(user, key), fingerprint=fingerprint)
     # A twin that is still running holds this row, so the second waits here for its outcome.
-    row, is_new = AnsweredRequest.objects.get_or_create(
-        key=stored_key(user, key), defaults={"fingerprint": fingerprint}
-    )
-    if not is_new:
+    if not insert(row, unless_taken=True):
+        row = AnsweredRequest.objects.get(key=row.key)
         if row.fingerprint not in ("", fingerprint):
             raise refused("key_reused")
         return json.loads(row.answer or "null"), True
     answer = work()
     if answer.body is not None:
         row.answer, row.reader_id = json.dumps(answer.body), answer.reader_id
-        row.save(update_fields=["answer", "reader_id"])
+        update(row, "answer", "reader_id")
     return answer.body, False
 
 

@@ -1,7 +1,8 @@
 """Finding the rule for a loan, and changing the rules."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from operator import attrgetter
 
@@ -14,28 +15,44 @@ from circulation.models import Course, Reserve, Rule
 from library.core import audit, clock
 from library.core.errors import Refused
 from library.core.models import Actor
+from library.core.prepared import prepared
 from readers.models import Reader, ReaderType
+
+
+@prepared
+def _rules_in_reach(
+    branch_ids: Collection[int], reader_type_id: int | None, *, for_anybody: bool
+) -> QuerySet[Rule]:
+    rules = Rule.objects.in_force().filter(Q(branch=None) | Q(branch__in=branch_ids))
+    if not for_anybody:
+        rules = rules.filter(Q(reader_type=None) | Q(reader_type=reader_type_id))
+    return rules.order_by("pk")
+
+
+@prepared
+def _reserves(copy_ids: Collection[int], day: date) -> QuerySet[Reserve, tuple[int, int]]:
+    in_term = Q(course__term__first_day__lte=day, course__term__last_day__gte=day)
+    reserves = Reserve.objects.filter(in_term, copy__in=copy_ids)
+    return reserves.values_list("copy_id", "course__rule_id")
 
 
 class RuleBook:
     """The rules that could apply to these copies, read once."""
 
-    def __init__(self, copies: Iterable[Copy]) -> None:
+    def __init__(self, copies: Iterable[Copy], only_for: Reader | None = None) -> None:
         self._copies = list(copies)
-        in_reach = Q(branch=None) | Q(branch__in={copy.branch_id for copy in self._copies})
-        rules = Rule.objects.in_force().filter(in_reach).order_by("pk")
+        rules = _rules_in_reach(
+            [copy.branch_id for copy in self._copies if copy.branch_id],
+            only_for.reader_type_id if only_for else None,
+            for_anybody=only_for is None,
+        )
         self._rules = sorted(rules, key=attrgetter("scope"), reverse=True)
 
     @cached_property
     def _reserved(self) -> set[tuple[int, int]]:
         """Each copy that is on reserve today, with its course's rule."""
-        today = clock.today()
-        reserves = Reserve.objects.filter(
-            copy__in=[copy.pk for copy in self._copies if copy.pk],
-            course__term__first_day__lte=today,
-            course__term__last_day__gte=today,
-        )
-        return set(reserves.values_list("copy_id", "course__rule_id"))
+        ids = [copy.pk for copy in self._copies if copy.pk]
+        return set(_reserves(ids, clock.today())) if ids else set()
 
     def fitting(self, reader_type_id: int | None, copy: Copy) -> list[Rule]:
         """The winner first, and the default rule last."""
@@ -54,12 +71,12 @@ class RuleBook:
 
 def rule_for(reader: Reader, copy: Copy) -> Rule:
     """A course reserve outranks the copy's branch, which outranks reader type, then item type."""
-    return RuleBook([copy]).rule_for(reader, copy)
+    return RuleBook([copy], reader).rule_for(reader, copy)
 
 
 def general_rule_for(reader: Reader) -> Rule:
     """The rule that applies where nothing is known about the copy."""
-    return RuleBook([]).rule_for(reader, Copy())
+    return RuleBook([], reader).rule_for(reader, Copy())
 
 
 def is_lent_to_somebody() -> Exists:

@@ -2,19 +2,27 @@
 
 import unicodedata
 
+from django.db.models import QuerySet
+
 from catalog.models import Copy, Title
 from circulation.models import Loan
 from circulation.policy.obstacles import Obstacle
 from circulation.refusals import refused, require_none
+from library.core.prepared import prepared
 from readers.cards import holder_of
 from readers.models import Reader
 
 
+@prepared
+def _copy_with(barcode: str, *, id_only: bool) -> QuerySet[Copy]:
+    copies = Copy.objects.only("pk") if id_only else Copy.objects.select_related("title")
+    return copies.filter(barcode=barcode)
+
+
 def find_copy(barcode: str, *, id_only: bool = False) -> Copy | None:
     """Full-width digits, which a Chinese input method makes of a scan, count as plain ones."""
-    copies = Copy.objects.only("pk") if id_only else Copy.objects.select_related("title")
     for spelling in dict.fromkeys([barcode, unicodedata.normalize("NFKC", barcode).strip()]):
-        for copy in copies.filter(barcode=spelling):
+        for copy in _copy_with(spelling, id_only=id_only):
             return copy
     return None
 
@@ -51,7 +59,21 @@ def reader_and_copy(card_number: str, barcode: str) -> tuple[Reader, Copy]:
     return reader, copy
 
 
+@prepared
+def _unresolved_loans(copy_id: int) -> QuerySet[Loan]:
+    return Loan.objects.unresolved().filter(copy=copy_id)
+
+
+def current_loan(copy: Copy) -> Loan | None:
+    """The loan that a scan of the copy is about: the open one, or else the latest unresolved."""
+    loans = _unresolved_loans(copy.pk)
+    loan = max(loans, key=lambda loan: (loan.state == Loan.State.OPEN, loan.pk), default=None)
+    if loan:
+        loan.copy = copy
+    return loan
+
+
 def loan_of(copy: Copy) -> Loan:
-    if loan := copy.loans.current():
+    if loan := current_loan(copy):
         return loan
     raise refused("not_on_loan")

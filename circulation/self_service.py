@@ -8,6 +8,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from catalog.models import Copy
+from circulation import scans
 from circulation.models import Loan
 from circulation.refusals import refused
 from circulation.services.returns import Return
@@ -35,7 +36,7 @@ def was_just_renewed(loan: Loan) -> bool:
 
 
 def own_loan(reader: Reader, copy: Copy) -> Loan:
-    loan = copy.loans.current()
+    loan = scans.current_loan(copy)
     if loan is None or loan.reader_id != reader.pk:
         raise Refused.because("not_on_loan", _("You do not have this copy on loan."))
     return loan

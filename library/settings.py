@@ -125,6 +125,7 @@ if env.str("DATABASE_URL", ""):
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "library.sqlite3")}
 if _database["ENGINE"].endswith("sqlite3"):
+    _database["ENGINE"] = "library.core.sqlite3"
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

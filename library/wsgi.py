@@ -1,24 +1,45 @@
 """The web application, for waitress or gunicorn."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import get_resolver
 
-# REST framework and drf-spectacular import these wherever they are installed: 12 MB, never used.
-UNUSED = {"django.contrib.postgres", "jinja2", "pygments"}
+# A thread gives way at each query, and waits this long for its next turn while another computes.
+# At Python's usual 5 ms, a checkout would keep its locks for as long as a report took to draw.
+THREAD_TURN_SECONDS = 0.0005
+
+
+@contextmanager
+def _as_if_not_installed(*names: str) -> Iterator[None]:
+    """None in `sys.modules` is Python's documented way to make an import fail."""
+    hidden = set(names) - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "library.settings")
+gc.disable()  # starting makes many objects and little garbage
 application = get_wsgi_application()
 
 from library.core.readiness import require_ready_library  # noqa: E402 (needs the apps loaded)
 
 require_ready_library()
-_kept_out = dict.fromkeys(UNUSED - sys.modules.keys())
-sys.modules.update(_kept_out)  # type: ignore[arg-type]
-get_resolver().url_patterns  # noqa: B018 (imports every view)
-for _name in _kept_out:
-    del sys.modules[_name]
+# REST framework and drf-spectacular try each of these, and have no setting against it: 12 MB.
+with _as_if_not_installed("django.contrib.postgres", "jinja2", "pygments"):
+    get_resolver().reverse_dict  # noqa: B018 (imports every view, and compiles every route)
 connection.close()  # a server may fork next
+
+gc.collect()
+gc.freeze()  # or each full collection would stop a request to walk all that was imported
+gc.enable()
+sys.setswitchinterval(THREAD_TURN_SECONDS)

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from library.core import audit
 from library.core.errors import Refusal, Refused
 from library.core.models import Actor
+from library.core.prepared import prepared
 from library.core.tables.bulk import one_of
 from readers import hashes
 from readers.models import Reader, StoppedCard
@@ -21,9 +23,14 @@ class CardStopped(Refused):
         self.holder = holder
 
 
+@prepared
+def _holder(card_hash: str) -> QuerySet[Reader]:
+    return Reader.objects.with_card_hash(card_hash).select_related("reader_type")
+
+
 def holder_of(card_number: str) -> Reader | None:
     """As `with_card`, but a stopped card is refused by name rather than unknown."""
-    if reader := Reader.objects.with_card(card_number).first():
+    if reader := _holder.first(hashes.card_hash(card_number)):
         return reader
     if holder := Reader.objects.with_stopped_card(card_number).first():
         raise CardStopped(holder)

@@ -32,8 +32,11 @@ class ReaderType(NamedGroup):
 
 class ReaderQuerySet(models.QuerySet["Reader"]):
     def with_card(self, card_number: str) -> "ReaderQuerySet":
+        return self.with_card_hash(hashes.card_hash(card_number))
+
+    def with_card_hash(self, card_hash: str) -> "ReaderQuerySet":
         """The one look-up for a card that is presented. A stopped card finds nobody."""
-        return self.filter(card_hash=hashes.card_hash(card_number), card_stopped=False)
+        return self.filter(card_hash=card_hash, card_stopped=False)
 
     def with_stopped_card(self, card_number: str) -> "ReaderQuerySet":
         stopped = StoppedCard.objects.filter(card_hash=hashes.card_hash(card_number))

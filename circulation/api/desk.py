@@ -17,6 +17,7 @@ from circulation.services.in_house import count_use
 from circulation.services.renewals import renew
 from circulation.services.returns import Return, check_in
 from circulation.uses import used_copies
+from library.core.api import FieldsMadeOnce
 from library.core.roles import Permission
 
 
@@ -68,7 +69,7 @@ class ReturnRequestSerializer(ScanSerializer):
     )
 
 
-class ReturnSerializer(serializers.Serializer):
+class ReturnSerializer(FieldsMadeOnce):
     barcode = serializers.CharField(source="copy.barcode")
     status = serializers.CharField(source="copy.status")
     returned_at = serializers.DateTimeField(source="loan.returned_at", allow_null=True)

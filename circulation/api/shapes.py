@@ -8,6 +8,7 @@ from rest_framework import serializers
 from circulation.models import Hold, Loan
 from circulation.models.calendars import BELIEVABLE_DAY
 from circulation.services.overrides import OVERRIDABLE, Overrides
+from library.core.api import FieldsMadeOnce
 from library.core.models import Branch
 
 
@@ -48,7 +49,7 @@ class MomentField(serializers.DateTimeField):
         return super().enforce_timezone(value)
 
 
-class BarcodeSerializer(serializers.Serializer):
+class BarcodeSerializer(FieldsMadeOnce):
     barcode = serializers.CharField(max_length=200)
 
 
@@ -75,7 +76,7 @@ class ShelvedCopySerializer(serializers.Serializer):
     status = serializers.CharField()
 
 
-class LoanSerializer(serializers.ModelSerializer):
+class LoanSerializer(FieldsMadeOnce, serializers.ModelSerializer):
     record_id = serializers.CharField(source="title.record_id")
     title = serializers.CharField()
     barcode = serializers.CharField(source="copy.barcode", allow_null=True)

@@ -1,6 +1,10 @@
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from django import forms
+from django.db.models import Model, QuerySet
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -8,17 +12,39 @@ from catalog.models import Copy
 from circulation.models import Mode
 from circulation.services.overrides import OVERRIDABLE, Overrides
 from library.core.models import Branch
+from library.core.prepared import prepared
 from readers.models import Reader
 
 
-class ReaderField(forms.ModelChoiceField):
-    """A page may still name a reader who has since been merged away. That is nobody."""
+@prepared
+def _row(pk: int, *, model: Any, joined: str) -> QuerySet[Any]:
+    rows = model.objects.filter(pk=pk)
+    return rows.select_related(joined) if joined else rows
 
-    def to_python(self, value: object) -> Reader | None:
-        try:
-            return super().to_python(value)
-        except forms.ValidationError:
+
+class RowField(forms.Field):
+    """A row by its id. `ModelChoiceField` would copy and compile its queryset for each scan."""
+
+    def __init__(self, model: type[Model], joined: str = "", required: bool = False) -> None:
+        super().__init__(required=required)
+        self.model, self.joined = model, joined
+
+    def to_python(self, value: object) -> Model | None:
+        if value in self.empty_values:
             return None
+        with suppress(ValueError):
+            for row in _row(int(str(value)), model=self.model, joined=self.joined):
+                return row
+        return self.when_missing()
+
+    def when_missing(self) -> Model | None:
+        message = forms.ModelChoiceField.default_error_messages["invalid_choice"]
+        raise forms.ValidationError(message, code="invalid_choice")
+
+
+class ReaderField(RowField):
+    def when_missing(self) -> None:
+        """A page may still name a reader who has since been merged away. That is nobody."""
 
 
 class ScanForm(forms.Form):
@@ -26,11 +52,11 @@ class ScanForm(forms.Form):
 
     key = forms.CharField(max_length=100)
     mode = forms.ChoiceField(choices=Mode)
-    branch = forms.ModelChoiceField(Branch.objects.all())
-    reader = ReaderField(Reader.objects.select_related("reader_type"), required=False)
+    branch = RowField(Branch, required=True)
+    reader = ReaderField(Reader, "reader_type")
     code = forms.CharField(label=_("Scan"), max_length=254, required=False)
     # A button names its copy, so that its barcode is never taken for a card.
-    copy = forms.ModelChoiceField(Copy.objects.select_related("title"), required=False)
+    copy = RowField(Copy, "title")
     renew_all = forms.BooleanField(required=False)
     take_over = forms.BooleanField(required=False)
     lift = forms.MultipleChoiceField(choices=[(c, c) for c in OVERRIDABLE], required=False)
@@ -46,6 +72,12 @@ class ScanForm(forms.Form):
     scanned_at = forms.DateTimeField(label=_("Scanned at"), required=False)
     # Given once the server has failed on it again and again.
     has_failed = forms.BooleanField(required=False)
+
+    def __init__(self, data: QueryDict) -> None:
+        """Nothing changes the fields, so every scan can share them instead of copying them."""
+        vars(self)["base_fields"] = {}
+        super().__init__(data)
+        self.fields = ScanForm.base_fields
 
     def clean_scanned_at(self) -> datetime | None:
         scanned_at = self.cleaned_data["scanned_at"]

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from catalog.models import Copy
 from circulation import scans
 from circulation.desk.forms import ScanForm
+from circulation.locks import afresh
 from circulation.models import Mode
 from circulation.models.fields import ZERO
 from circulation.refusals import refused
@@ -186,6 +187,8 @@ class Scan:
             damage=self._damage,
             scanned_at=self.scanned_at,
         )
+        if returned.loan and returned.loan.reader_id:  # the outcome names the last borrower
+            returned.loan.reader = afresh(Reader, returned.loan.reader_id)
         tone = "done" if returned.copy.status == Copy.Status.AVAILABLE else "attention"
         return Outcome("returned", tone, {"returned": returned, "ending": returned.ending})
 

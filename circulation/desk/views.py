@@ -51,8 +51,9 @@ def scan(request: SignedInRequest) -> HttpResponse:
     taken = Scan(form, request.user)
     outcome = taken.take()
     account = taken.reader and Account(taken.reader)
-    audit.record_viewed(request.user, taken.reader.pk if taken.reader else None)
-    if outcome and outcome.kind == "reader" and account and account.blocks:
+    if not (outcome and outcome.kind == "reader"):  # opening a reader has its own audit row
+        audit.record_viewed(request.user, taken.reader.pk if taken.reader else None)
+    elif account and account.blocks:
         outcome.tone = "attention"
     answer = {
         "tone": outcome and outcome.tone,

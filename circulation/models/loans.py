@@ -9,6 +9,8 @@ from library.core.encryption import EncryptedTextField
 from library.core.models import Branch, User
 from readers.models import College, Reader, ReaderType
 
+UNRESOLVED = Q(state__in=["open", "lost", "claimed"])
+
 
 class LoanQuerySet(models.QuerySet["Loan"]):
     def open(self) -> "LoanQuerySet":
@@ -19,15 +21,7 @@ class LoanQuerySet(models.QuerySet["Loan"]):
 
     def unresolved(self) -> "LoanQuerySet":
         """Those whose copy has not come back."""
-        return self.filter(state__in=[Loan.State.OPEN, Loan.State.LOST, Loan.State.CLAIMED])
-
-    def current(self) -> "Loan | None":
-        """Of one copy's loans, the one that a scan is about: the open one, or else the latest."""
-        return max(
-            self.unresolved(),
-            key=lambda loan: (loan.state == loan.State.OPEN, loan.pk),
-            default=None,
-        )
+        return self.filter(UNRESOLVED)
 
 
 class Cohort(models.Model):
@@ -88,6 +82,11 @@ class Loan(Cohort):
         indexes = [
             models.Index(fields=["local_date"]),
             models.Index(fields=["due_at"], condition=Q(state="open"), name="open_loans_by_due"),
+            # So that a scan does not read through the past loans of its copy and its reader.
+            models.Index(fields=["copy"], condition=UNRESOLVED, name="unresolved_loans_by_copy"),
+            models.Index(
+                fields=["reader"], condition=UNRESOLVED, name="unresolved_loans_by_reader"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

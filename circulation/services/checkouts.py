@@ -8,7 +8,7 @@ from django.db import transaction
 
 from catalog.models import Copy
 from circulation.calendars import calendar_of, due_under
-from circulation.locks import lock_copy
+from circulation.locks import afresh, lock_copy
 from circulation.models import Hold, Loan
 from circulation.policy import obstacles
 from circulation.policy.obstacles import Obstacle
@@ -22,6 +22,7 @@ from circulation.signals import loan_opened
 from circulation.staff_branches import acting_branch, require_branch
 from library.core import audit, clock
 from library.core.models import Actor, Branch, Library
+from library.core.prepared import insert
 from readers.models import Reader
 from readers.study_years import year_of_study
 
@@ -66,7 +67,7 @@ def lend(
     branch = acting_branch(actor, branch, usual)
     if copy.title_id == title.pk:
         copy.title = title
-    reader = Reader.objects.get(pk=reader.pk)
+    reader = afresh(Reader, reader.pk)
     now, rule, queue = time_of_scan(copy, scanned_at), rule_for(reader, copy), Queue(copy)
     wall = clock.local(now)
 
@@ -85,7 +86,7 @@ def lend(
     # A copy that was lost or claimed, and is on the shelf again, was found by the library.
     reshelved = copy.status != Status.ON_LOAN
     previous = end_loan(current, now, actor, found_by_library=reshelved) if current else None
-    loan = Loan.objects.create(
+    loan = Loan(
         title_id=copy.title_id,
         copy=copy,
         reader=reader,
@@ -102,6 +103,7 @@ def lend(
         was_library_use_only=copy.status == Status.LIBRARY_USE_ONLY
         or bool(current and current.was_library_use_only),
     )
+    insert(loan)
     loan.title = copy.title
     routing.set_status(copy, Status.ON_LOAN)
     if assigned and assigned != own:

@@ -32,6 +32,7 @@ from circulation.signals import history_expiring, holds_unlinking, loans_unlinki
 from library.core import audit, clock
 from library.core.models import Actor, AuditEntry
 from library.core.pacing import in_batches, paced, paced_slices
+from library.core.prepared import prepared
 from library.core.roles import Role
 from readers.models import Reader
 
@@ -52,9 +53,14 @@ def set_keeps_history(*, reader: Reader, keeps: bool, actor: Actor) -> None:
     forget_if_asked(reader.pk)
 
 
+@prepared
+def _keeping_no_history(reader_id: int) -> QuerySet[Reader]:
+    return Reader.objects.filter(pk=reader_id, keeps_history=False).only("pk")
+
+
 def forget_if_asked(reader_id: int | None) -> bool:
     """Call, with the reader's lock, when a loan, a hold or a debt of theirs has ended."""
-    for reader in Reader.objects.filter(pk=reader_id or 0, keeps_history=False).only("pk"):
+    for reader in _keeping_no_history(reader_id or 0):
         forget(reader=reader, over_by=clock.today())
         return True
     return False

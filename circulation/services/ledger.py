@@ -9,6 +9,7 @@ from circulation.models import Bill, LedgerEntry, Loan
 from circulation.models.fields import ZERO
 from library.core import clock
 from library.core.models import Actor
+from library.core.prepared import prepared
 
 Kind = LedgerEntry.Kind
 
@@ -17,9 +18,14 @@ def total(entries: QuerySet[LedgerEntry]) -> Decimal:
     return (entries.aggregate(total=Sum("amount"))["total"] or ZERO).quantize(ZERO) + ZERO
 
 
+@prepared
+def _amounts_of_reader(reader_id: int | None) -> QuerySet[LedgerEntry, Decimal]:
+    return LedgerEntry.objects.filter(bill__reader=reader_id).values_list("amount", flat=True)
+
+
 def balance_of(reader_id: int | None) -> Decimal:
     """What is posted and unpaid. Below zero, the reader has credit."""
-    return total(LedgerEntry.objects.filter(bill__reader_id__exact=reader_id))
+    return sum(_amounts_of_reader(reader_id), ZERO)
 
 
 def unsettled_bills(reader_id: int) -> dict[Bill, Decimal]:
@@ -41,11 +47,16 @@ def post(bill: Bill, kind: str, amount: Decimal, actor: Actor, **details: Any) -
         )
 
 
+@prepared
+def _changes_to_charge(loan_id: int, purpose: str) -> QuerySet[LedgerEntry, Decimal]:
+    entries = LedgerEntry.objects.filter(bill__loan=loan_id, bill__purpose=purpose)
+    changes = entries.filter(kind__in=[Kind.CHARGE, Kind.CANCELLATION, Kind.CREDIT])
+    return changes.values_list("amount", flat=True)
+
+
 def charged_for(loan: Loan, purpose: str) -> Decimal:
     """The standing charge, whether or not it has been paid or waived."""
-    entries = LedgerEntry.objects.filter(bill__loan=loan, bill__purpose=purpose)
-    changes = entries.filter(kind__in=[Kind.CHARGE, Kind.CANCELLATION, Kind.CREDIT])
-    return total(changes)
+    return sum(_changes_to_charge(loan.pk, purpose), ZERO)
 
 
 def set_charge(loan: Loan, purpose: str, amount: Decimal, actor: Actor) -> None:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet
 
 from catalog.models import Copy
 from circulation.models import Hold
 from circulation.policy import matching
 from circulation.rules import RuleBook
 from library.core import clock
+from library.core.prepared import prepared
 from readers.models import Reader
 
 
@@ -43,19 +44,27 @@ def choices(holds: Iterable[Hold], copies: Sequence[Copy], rules: RuleBook) -> m
     }
 
 
+@prepared
+def _holds_on(title_id: int) -> QuerySet[Hold]:
+    return Hold.objects.active().filter(title=title_id).in_queue_order().select_related("reader")
+
+
+@prepared
+def _other_free_copies(title_id: int, copy_id: int) -> QuerySet[Copy]:
+    free = Copy.objects.filter(title=title_id, status=Copy.Status.AVAILABLE)
+    return free.exclude(pk=copy_id)
+
+
 class Queue:
     """The holds on one copy's title, seen from that copy. The caller holds the title's lock."""
 
     def __init__(self, copy: Copy) -> None:
         self.copy = copy
-        holds = Hold.objects.active().filter(title=copy.title_id).in_queue_order()
-        self.holds = list(holds)
-        prefetch_related_objects(self.holds, "reader")
+        self.holds = _holds_on(copy.title_id)
 
     @cached_property
     def _copies(self) -> list[Copy]:
-        free = Copy.objects.filter(title=self.copy.title_id, status=Copy.Status.AVAILABLE)
-        return [*free.exclude(pk=self.copy.pk), self.copy]
+        return [*_other_free_copies(self.copy.title_id, self.copy.pk), self.copy]
 
     @cached_property
     def rules(self) -> RuleBook:

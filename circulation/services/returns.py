@@ -19,6 +19,7 @@ from circulation.signals import loan_closed
 from circulation.staff_branches import acting_branch, require_branch
 from library.core import audit, clock
 from library.core.models import Actor, Branch
+from library.core.prepared import update
 
 Status = Copy.Status
 OUT_OF_CIRCULATION = {Status.LIBRARY_USE_ONLY, Status.PROCESSING, Status.REPAIR}
@@ -135,7 +136,7 @@ def end_loan(loan: Loan, at: datetime, actor: Actor, *, found_by_library: bool =
             suspension = fines.suspend_for(loan, at)
     elif loan.renewals or (loan.due_at and loan.due_at < now):
         fine, suspension = _charge_lateness(loan, at, actor)
-    loan.save(update_fields=[*_RETURN_FIELDS, "state", "scanned_at"])
+    update(loan, *_RETURN_FIELDS, "state", "scanned_at")
     audit.record(actor, "loan.closed", loan, reader_id=loan.reader_id)
     loan_closed.send(Loan, loan=loan)
     if history.forget_if_asked(loan.reader_id):

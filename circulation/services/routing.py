@@ -17,6 +17,7 @@ from circulation.services.queues import Queue
 from circulation.signals import hold_ended
 from library.core import audit, clock
 from library.core.models import Actor
+from library.core.prepared import update
 
 Status = Copy.Status
 
@@ -35,7 +36,7 @@ def set_status(copy: Copy, status: str) -> None:
     elif copy.status == Status.ON_HOLD_SHELF:
         PickupShelfPlace.objects.filter(copy=copy).delete()
     copy.status = status
-    copy.save(update_fields=["status"])
+    update(copy, "status")
 
 
 def route(copy: Copy, branch_id: int) -> Route:

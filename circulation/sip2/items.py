@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from catalog.models import Copy
-from circulation import self_service
+from circulation import scans, self_service
 from circulation.models import Hold, Loan
 from circulation.refusals import refused
 from circulation.services.checkouts import lend
@@ -33,7 +33,7 @@ NO_MARKER_OR_FEE = "0001"  # security marker "other", fee type "unknown"
 
 class ItemInformation(Exchange):
     def answer(self) -> str:
-        copy, loan = self.copy, self.copy.loans.current()
+        copy, loan = self.copy, scans.current_loan(self.copy)
         status = CIRCULATION_STATUS.get(copy.status, OTHER)
         if loan and loan.state == Loan.State.CLAIMED and copy.status == Status.MISSING:
             status = CLAIMED
@@ -159,7 +159,7 @@ class Checkin(Exchange):
         """A machine's clock is believed only about a return that it had to keep for later."""
         if self.request["no_block"] != "Y":
             return None
-        at, loan = moment_in(self.request["returned"], clock.zone()), self.copy.loans.current()
+        at, loan = moment_in(self.request["returned"], clock.zone()), scans.current_loan(self.copy)
         return at if at and loan and loan.borrowed_at <= at <= timezone.now() else None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from typing import Any, cast
 
 from django.conf import settings
@@ -104,6 +105,19 @@ class NextLinkPagination(LimitOffsetPagination):
         link = {"type": "string", "format": "uri", "nullable": True}
         properties = {"results": schema, "next": link}
         return {"type": "object", "required": list(properties), "properties": properties}
+
+
+class FieldsMadeOnce(serializers.Serializer):
+    """Making the fields costs more than using them. They get no context and are never partial."""
+
+    @property
+    def fields(self) -> Any:
+        return _fields_of(type(self))
+
+
+@cache
+def _fields_of(shape: type[FieldsMadeOnce]) -> Any:
+    return super(FieldsMadeOnce, shape()).fields
 
 
 class RefusalSerializer(serializers.Serializer):

@@ -14,16 +14,17 @@ changes. None equals nothing, as in SQL, and so does a value that no column coul
 of ids or texts is for `__in`. Keyword-only arguments arrive as they are, and each value that they
 take has SQL of its own.
 
-No rows are kept: every call asks the database.
+No rows are kept: every call asks the database. `insert` and `update` do the same for writing.
 """
 
 import inspect
 from collections.abc import Callable, Sequence
 from datetime import date, datetime
+from functools import cache
 from typing import Any, Generic, ParamSpec, TypeVar, get_args
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models import Expression, QuerySet, query
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, models, transaction
+from django.db.models import Expression, Model, QuerySet, query
 
 from library.core.tables.bulk import one_of
 
@@ -59,6 +60,62 @@ class Prepared(Generic[Arguments, Row]):
 
 def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Prepared[Arguments, Row]:
     return Prepared(build)
+
+
+def insert(row: Model, *, unless_taken: bool = False) -> bool:
+    """`save` for a new row of plain values, without signals or the model's own `save`.
+
+    With `unless_taken`, False where it would have broken a unique constraint.
+    """
+    sql, fields = _inserting(type(row), unless_taken)
+    made = _write(sql, _values_of(row, fields))
+    if made:
+        row.pk, row._state.adding, row._state.db = made[0][0], False, DEFAULT_DB_ALIAS
+    return bool(made)
+
+
+def update(row: Model, *names: str) -> None:
+    """`save(update_fields=names)`, on the same terms as `insert`."""
+    sql, fields = _updating(type(row), names)
+    if not _write(sql, [*_values_of(row, fields), row.pk]):
+        raise DatabaseError(f"The {row._meta.model_name} to be updated is not there.")
+
+
+@cache
+def _inserting(model: Any, unless_taken: bool) -> tuple[str, list[Any]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    values = f"VALUES ({', '.join(['%s'] * len(fields))})"
+    if unless_taken:
+        values += " ON CONFLICT DO NOTHING"
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) {values} RETURNING id', fields
+
+
+@cache
+def _updating(model: Any, names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields = [model._meta.get_field(name) for name in names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f'UPDATE "{model._meta.db_table}" SET {changes} WHERE id = %s RETURNING id', fields
+
+
+def _values_of(row: Model, fields: list[Any]) -> list[Any]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+
+
+def _write(sql: str, parameters: list[Any]) -> list[Any]:
+    with transaction.mark_for_rollback_on_error():
+        return _run(sql, parameters)
+
+
+def _run(sql: str, parameters: list[Any]) -> list[Any]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        # Django cannot log a statement that the server has kept.
+        if connection.vendor == "postgresql" and not connection.queries_logged:
+            _let_the_server_keep_the_plan(cursor)
+        cursor.execute(sql, parameters)
+        return cursor.cursor.fetchall()
 
 
 class _Slot(Expression):
@@ -103,13 +160,11 @@ class _Statement:
         self._shape = _shape_of(queryset, compiler)
 
     def run(self, values: Sequence[Any], connection: Any) -> list[Any]:
-        with connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                _let_the_server_keep_the_plan(cursor)
-            cursor.execute(self._sql, [slot.filled(values, connection) for slot in self._slots])
-            rows = cursor.fetchall()
+        found = _run(self._sql, [slot.filled(values, connection) for slot in self._slots])
+        if not found:
+            return []
         width = self._compiler.col_count
-        rows = self._compiler.apply_converters((row[:width] for row in rows), self._converters)
+        rows = self._compiler.apply_converters((row[:width] for row in found), self._converters)
         return [self._shape(row) for row in rows]
 
 

@@ -62,7 +62,7 @@ class Step:
             self._ask_for_pin(reader)
         elif (copy := scans.find_copy(code)) is None:
             self._say("refused", _("This card or barcode is not known. Please ask at the desk."))
-        elif copy.loans.current():
+        elif scans.current_loan(copy):
             self._return(copy)
         else:
             self._say("attention", _("To borrow this, scan your card first."), copy.title)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from circulation.models import Hold, Loan
+from library.core.prepared import insert
 from readers.models import Reader
 from recommender.engine.bandit.rewards import Response
 from recommender.models import Feedback
@@ -14,7 +15,7 @@ def note(
 ) -> None:
     """One INSERT. The worker, not the desk, finds out whether the reader wants suggestions."""
     if reader and reader.keeps_history:
-        Feedback.objects.create(reader=reader, kind=kind, title_id=title_id, stars=stars)
+        insert(Feedback(reader=reader, kind=kind, title_id=title_id, stars=stars))
 
 
 def note_stale(reader_ids: Iterable[int]) -> None:

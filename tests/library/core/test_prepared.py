@@ -4,12 +4,12 @@ from collections.abc import Collection
 from datetime import date, datetime, timedelta
 
 import pytest
-from django.db import connection
+from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from circulation.models import Loan
-from library.core.prepared import prepared
+from circulation.models import AnsweredRequest, Loan
+from library.core.prepared import insert, prepared, update
 from readers.models import Reader
 from tests import factories
 from tests.circulation import town
@@ -77,3 +77,21 @@ def test_postgresql_keeps_the_plan(library):
     with connection.cursor() as cursor:
         cursor.execute("SELECT statement FROM pg_prepared_statements")
         assert sum("'Planned once'" in statement for (statement,) in cursor.fetchall()) == 1
+
+
+def test_writing_stores_what_save_would_and_says_when_it_cannot(library):
+    row = AnsweredRequest(key="k", answer="李白 owes 100%s")
+    assert insert(row)
+    assert not insert(AnsweredRequest(key="k"), unless_taken=True)
+    with pytest.raises(IntegrityError), transaction.atomic():
+        insert(AnsweredRequest(key="k"))
+    row.reader_id, row.fingerprint = 7, "not named"
+    update(row, "reader_id")
+    stored = AnsweredRequest.objects.values_list("pk", "answer", "at", "reader_id", "fingerprint")
+    assert list(stored) == [(row.pk, "李白 owes 100%s", row.at, 7, "")]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT answer FROM circulation_answeredrequest")
+        assert "owes" not in cursor.fetchone()[0]
+    AnsweredRequest.objects.all().delete()
+    with pytest.raises(DatabaseError, match="not there"):
+        update(row, "reader_id")

@@ -1,0 +1,43 @@
+"""SQLite has one writer at a time, and no queue for the others.
+
+Left to itself, a writer that waits sleeps ever longer, up to 100 ms. So the desk that has waited
+longest is the likeliest to sleep through the pause between two batches of an import. Here every
+writer looks again at the same short interval, until the connection's `timeout`.
+"""
+
+import sqlite3
+import time
+from typing import Any
+
+from django.db.backends.sqlite3 import base
+
+LOOK_AGAIN_SECONDS = 0.002
+_TAKES_THE_LOCK = ("BEGIN", "INSERT", "UPDATE", "DELETE")
+
+
+class Cursor(base.SQLiteCursorWrapper):
+    timeout: float
+
+    def execute(self, query: str, params: Any = None) -> Any:
+        if self.connection.in_transaction or not query.startswith(_TAKES_THE_LOCK):
+            return super().execute(query, params)
+        give_up_at = time.monotonic() + self.timeout
+        self.connection.execute("PRAGMA busy_timeout=0")
+        try:
+            while True:
+                try:
+                    return super().execute(query, params)
+                except sqlite3.OperationalError as error:
+                    is_busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                    if not is_busy or time.monotonic() > give_up_at:
+                        raise
+                time.sleep(LOOK_AGAIN_SECONDS)
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout={round(1000 * self.timeout)}")
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def create_cursor(self, name: str | None = None) -> Cursor:
+        cursor = self.connection.cursor(factory=Cursor)
+        cursor.timeout = self.settings_dict["OPTIONS"]["timeout"]
+        return cursor
