@@ -10,7 +10,8 @@ from circulation.models import Loan
 from library.core import audit
 from library.core.jobs.queueing import queued_job
 from library.core.models import Actor, Library
-from library.core.tables.bulk import Pace, one_of
+from library.core.pacing import Pace
+from library.core.tables.bulk import one_of
 from readers.study_years import year_of_study
 
 

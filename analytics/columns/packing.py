@@ -16,7 +16,8 @@ from django.db.models import Max, Q, QuerySet
 from analytics.columns.sources import PAGE_SIZE, SOURCES, local_days
 from analytics.models import StaleMark, StoredPage
 from library.core.models import Library
-from library.core.tables.bulk import Pace, chunks, one_of
+from library.core.pacing import Pace
+from library.core.tables.bulk import chunks, one_of
 
 PAGES_AT_ONCE = 8
 STORING_LOCK = 0x7061636B  # any number that no other advisory lock has

@@ -23,6 +23,14 @@ MAX_LOANS_AT_ONCE = 1024
 _TAKEN_OVER = Q(import_key__isnull=False, rule__isnull=False)  # imported while it was still out
 
 
+# A row's line and loan in the ledger, where a plain tuple is pickled far quicker than a `Row`.
+Kept = tuple[int, Fields]
+
+
+def as_rows(kept: list[Kept]) -> list[Row]:
+    return list(map(Row._make, kept))
+
+
 def import_key(occasion: str, number: int) -> str:
     return f"{occasion}{number:03x}"
 
@@ -66,9 +74,10 @@ class HeldLoans:
         self._first = span["first"] and to_the_second(span["first"])
         self._last = span["last"] and span["last"] + timedelta(hours=25)  # unlinking moves it back
 
-    def of(self, occasions: Mapping[str, list[Row]]) -> dict[str, list[Fields]]:
+    def of(self, kept: Mapping[str, list[Kept]]) -> dict[str, list[Fields]]:
         if self._first is None:
             return {}
+        occasions = {key: as_rows(rows) for key, rows in kept.items()}
         held = self._by_key(occasions)
         # A loan made here has no key, and one whose card has since changed has another.
         unexplained = {

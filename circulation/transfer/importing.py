@@ -12,16 +12,20 @@ from circulation.models import Loan
 from circulation.services.history import forget_if_asked
 from circulation.transfer import identity, stand_ins
 from circulation.transfer.columns import LAYOUT
+from circulation.transfer.identity import Kept, as_rows
 from circulation.transfer.open_loans import Shelves, move_copies
+from circulation.transfer.references import References
 from circulation.transfer.rows import OPEN, PAST, BadRow, Fields, LoanReader, UnknownCard
 from library.core.commands import Progress
 from library.core.errors import LibraryError
 from library.core.models import Actor
-from library.core.tables.bulk import Pace, inserter, one_of
+from library.core.pacing import Pace
+from library.core.tables.bulk import inserter, one_of
 from library.core.tables.importing import NEW, Importer, Report, Step, Write, import_path
 from library.core.tables.ledger import PagedLedger
 from library.core.tables.reading import Options, Row
 from readers.cards import cards_over_time
+from readers.models import StoppedCard
 
 RETURN_FIELDS = ("returned_at", "returned_local_date", "returned_local_hour")
 
@@ -56,13 +60,15 @@ class LoanImporter(Importer):
             raise LibraryError(
                 _("Only past loans can do without their reader or book: add --history.")
             )
-        self._reader = LoanReader(history=history, keep_unknown=keep_unknown)
+        self._named = References()
+        self._reader = LoanReader(self._named, history=history, keep_unknown=keep_unknown)
         self._had_stand_ins, self._needs_stand_ins = stand_ins.any_stand_ins(), False
         self._occasions, self._keys = PagedLedger(), identity.OccasionKeys()
+        self._cards = cards_over_time(StoppedCard.objects.values_list("reader", flat=True))
         self._has_open_loans = False
 
     def check(self, rows: list[Row]) -> None:
-        self._reader.look_up(rows)
+        self._named.look_up(rows)
         keyed, strangers = [], []
         named = (row.values for row in rows if {"record_id", "barcode"} & row.values.keys())
         former = (
@@ -79,7 +85,7 @@ class LoanImporter(Importer):
             except BadRow as bad:
                 self.reject(line, bad.field, bad.cause)
                 continue
-            keyed.append((self._key_of(loan, values, former), Row(line, loan)))
+            keyed.append((self._key_of(loan, values, former), (line, loan)))
             self._has_open_loans |= loan["state"] == OPEN
         self._reject_unless_erased(strangers)
         keyed = self._as_first_imported(keyed)
@@ -87,11 +93,11 @@ class LoanImporter(Importer):
             for key, row in keyed:
                 if key not in occasions:
                     occasions[key] = [row]
-                elif self._is_another_loan(row, occasions[key]):
+                elif self._is_another_loan(Row(*row), as_rows(occasions[key])):
                     occasions[key].append(row)
 
     def _key_of(self, loan: Fields, values: Fields, former: dict[str, int]) -> str:
-        card = self._reader.card_hash(values.get("card_number", ""))
+        card = self._named.card_hash(values.get("card_number", ""))
         moment = loan.get("exact") or loan["borrowed_at"]
         if "exact" in loan:
             self.report.notes[_("Rows whose reader has left, counted without them")] += 1
@@ -108,9 +114,10 @@ class LoanImporter(Importer):
                 return key
         return self._keys.of(card, loan["title_id"], moment)
 
-    def _as_first_imported(self, keyed: list[tuple[str, Row]]) -> list[tuple[str, Row]]:
+    def _as_first_imported(self, keyed: list[tuple[str, Kept]]) -> list[tuple[str, Kept]]:
         """A loan that has been forgotten is known only by the card under which it came in."""
-        cards = cards_over_time({row.values.get("reader_id", 0) for _key, row in keyed})
+        if not (cards := self._cards):
+            return keyed
         choices = {
             key: [key, *(self._key_under(card, loan) for card in cards[loan["reader_id"]])]
             for key, (_line, loan) in keyed
@@ -127,7 +134,7 @@ class LoanImporter(Importer):
             return identity.occasion(card, loan["stand_in"], loan["borrowed_at"])
         return self._keys.of(card, loan["title_id"], loan["borrowed_at"])
 
-    def _find_stand_ins(self, occasions: dict[str, list[Row]]) -> None:
+    def _find_stand_ins(self, occasions: dict[str, list[Kept]]) -> None:
         loans = [loan for rows in occasions.values() for _n, loan in rows if "stand_in" in loan]
         ids = stand_ins.ids_of_stand_ins((loan["stand_in"] for loan in loans), create=self.writing)
         for loan in loans:
@@ -135,11 +142,11 @@ class LoanImporter(Importer):
 
     def _reject_unless_erased(self, strangers: list[tuple[int, str, UnknownCard]]) -> None:
         """A file that was right before a reader was erased must still be taken."""
-        keys, occasions = [], {}
+        keys, occasions = [], dict[str, list[Kept]]()
         for line, card_number, unknown in strangers:
-            loan, card = unknown.loan, self._reader.card_hash(card_number)
+            loan, card = unknown.loan, self._named.card_hash(card_number)
             keys.append(self._keys.of(card, loan["title_id"], loan["borrowed_at"]))
-            occasions[keys[-1]] = [Row(line, loan | {"reader_id": 0})]
+            occasions[keys[-1]] = [(line, loan | {"reader_id": 0})]
         held = self._held_at_first.of(occasions) if occasions else {}
         for key, (line, _card, unknown) in zip(keys, strangers, strict=True):
             if any(loan["reader_id"] is None for loan in held.get(key, ())):
@@ -174,7 +181,7 @@ class LoanImporter(Importer):
 
     def finish(self) -> None:
         pace = Pace()
-        for reader_id in sorted(self._reader.keeping_no_history):
+        for reader_id in sorted(self._named.keeping_no_history):
             pace.commit(partial(forget_if_asked, reader_id))
 
     def steps(self) -> list[Step]:
@@ -183,22 +190,23 @@ class LoanImporter(Importer):
         turns = range(3) if self._has_open_loans else [None]
         return [Step(self._occasions, partial(self._plan, turn)) for turn in turns]
 
-    def _plan(self, turn: int | None, entries: list[tuple[str, list[Row]]]) -> Write | None:
+    def _plan(self, turn: int | None, entries: list[tuple[str, list[Kept]]]) -> Write | None:
         occasions = {key: rows for key, rows in entries if turn is None or turn == _turn(rows)}
         if self._needs_stand_ins:
             self._find_stand_ins(occasions)
         held, batch = self._held.of(occasions), Batch()
         if turn:
-            self._shelves.look_up(rows[0].values for rows in occasions.values())
+            self._shelves.look_up(loan for (_line, loan), *_others in occasions.values())
         for key, rows in occasions.items():
-            loans = held.get(key, [])
-            if not loans and not turn and len(rows) == 1:  # nearly every row of a history
-                rows[0].values["import_key"] = identity.import_key(key, 0)
-                batch.new.append(rows[0].values)
+            if not turn and len(rows) == 1 and not held.get(key):  # nearly every row of a history
+                _line, new = rows[0]
+                new["import_key"] = identity.import_key(key, 0)
+                batch.new.append(new)
                 continue
+            loans = held.get(key, [])
             taken = {loan["import_key"] for loan in loans}
             free_keys = (k for n in count() if (k := identity.import_key(key, n)) not in taken)
-            for row, loan in identity.pair(rows, loans):
+            for row, loan in identity.pair(as_rows(rows), loans):
                 try:
                     if loan is None:
                         self._add(row.values, batch)
@@ -237,7 +245,7 @@ class LoanImporter(Importer):
         self.count("loans", exists=True, changes=changes)
 
 
-def _turn(rows: list[Row]) -> int:
+def _turn(rows: list[Kept]) -> int:
     return max(0 if loan["state"] != OPEN else 1 if "copy_id" in loan else 2 for _n, loan in rows)
 
 

@@ -7,23 +7,19 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from catalog.models import Copy, MergedTitle, Title
 from catalog.models.titles import STAND_IN_PREFIX
 from circulation.models import Loan
+from circulation.transfer.references import References
 from circulation.transfer.stand_ins import stand_in_for
 from library.core import clock
 from library.core.models import Library
-from library.core.tables.bulk import one_of
-from library.core.tables.reading import Row
-from readers import hashes
-from readers.models import Reader
 from readers.study_years import year_of_study
 
 OPEN, RETURNED, PAST = Loan.State.OPEN.value, Loan.State.RETURNED.value, Loan.State.PAST.value
 NOTED_IN = {Loan.State.LOST.value: "lost_at", Loan.State.CLAIMED.value: "claimed_at"}
 END_OF_DAY = time(23, 59, 59)
 CLOCKS_MAY_DIFFER_BY = timedelta(days=1)
-CARDS_REMEMBERED, DAYS_REMEMBERED = 100_000, 20_000
+DAYS_REMEMBERED = 20_000
 
 Fields = dict[str, Any]
 
@@ -48,37 +44,16 @@ def moment_of(value: date) -> datetime:
 class LoanReader:
     """Beside a loan's own fields it may give `stand_in`, and `exact` for a departed reader."""
 
-    def __init__(self, *, history: bool, keep_unknown: bool = False) -> None:
+    def __init__(self, named: References, *, history: bool, keep_unknown: bool = False) -> None:
+        """`named` must have looked a row up before `fields` is asked about it."""
         self._history, self._keep_unknown = history, keep_unknown
         self._zone = clock.zone()
         self._year_starts = Library.current().academic_year_starts
         self._now = timezone.now()
         self._latest = self._now + CLOCKS_MAY_DIFFER_BY
-        self.keeping_no_history: set[int] = set()
         self._steady_day = lru_cache(DAYS_REMEMBERED)(self._midnights)
-        self.card_hash = lru_cache(CARDS_REMEMBERED)(hashes.card_hash)
-
-    def look_up(self, rows: list[Row]) -> None:
-        """Fetch what these rows refer to, before `fields` is asked about them."""
-
-        def given(name: str) -> set[str]:
-            return {row.values[name] for row in rows if name in row.values}
-
-        cards = set(map(self.card_hash, given("card_number")))
-        facts = ["pk", "college", "reader_type", "entry_year", "keeps_history"]
-        readers: list[Any] = []
-        for card in ("card_hash", "stopped_cards__card_hash"):  # the past knew the old number
-            found = Reader.objects.filter(**{f"{card}__in": one_of(cards)})
-            readers += found.values_list(card, *facts)
-            cards -= {reader[0] for reader in readers}
-        copies = Copy.objects.filter(barcode__in=one_of(given("barcode")))
-        titles = Title.objects.filter(record_id__in=one_of(given("record_id")))
-        self._readers = {reader[0]: reader[1:5] for reader in readers}
-        self.keeping_no_history.update(reader[1] for reader in readers if not reader[5])
-        self._copies = {c[0]: c for c in copies.values_list("barcode", "pk", "title", "branch")}
-        merged = MergedTitle.objects.filter(record_id__in=one_of(given("record_id")))
-        self._titles = dict(titles.values_list("record_id", "pk"))
-        self._titles.update(merged.values_list("record_id", "kept"))
+        self._end_of = lru_cache(DAYS_REMEMBERED)(self._last_second)
+        self._readers, self._copies, self._titles = named.readers, named.copies, named.titles
 
     def fields(self, values: dict[str, Any]) -> Fields:
         """Only what the row gives: an absent field must erase nothing."""
@@ -106,7 +81,7 @@ class LoanReader:
             fields["returned_at"] = self._placed(fields["returned_local_date"])[0]
 
     def _add_reader(self, fields: Fields, card_number: str) -> None:
-        reader = self._readers.get(self.card_hash(card_number))
+        reader = self._readers.get(card_number)
         if reader is None and self._keep_unknown:
             fields["exact"] = fields["borrowed_at"]
             self._coarsen(fields)
@@ -114,7 +89,7 @@ class LoanReader:
         if reader is None:
             cause = _("No reader has this card. Import the readers first.")
             raise UnknownCard(self._unknown("card_number", cause).cause, fields)
-        fields["reader_id"], fields["college_id"], fields["reader_type_id"], entered = reader
+        _card, fields["reader_id"], fields["college_id"], fields["reader_type_id"], entered = reader
         fields["grade"] = year_of_study(entered, fields["local_date"], self._year_starts)
 
     def _unknown(self, field: str, cause: str) -> BadRow:
@@ -135,13 +110,11 @@ class LoanReader:
             if fields["title_id"] is None:
                 raise self._unknown("record_id", _("No title has this id. Import the books first."))
         if "barcode" in values:
-            if values["barcode"] not in self._copies:
+            if (copy := self._copies.get(values["barcode"])) is None:
                 raise self._unknown(
                     "barcode", _("No copy has this barcode. Import the books first.")
                 )
-            _code, fields["copy_id"], title_id, fields["branch_id"] = self._copies[
-                values["barcode"]
-            ]
+            fields["copy_id"], title_id, fields["branch_id"] = copy
             if fields.setdefault("title_id", title_id) != title_id:
                 raise BadRow("barcode", _("This copy belongs to another title than the record id."))
         if not fields:
@@ -153,6 +126,9 @@ class LoanReader:
         if len({at.replace(fold=fold).utcoffset() for at in (start, end) for fold in (0, 1)}) > 1:
             return None
         return start.replace(tzinfo=None), start.astimezone(UTC), day
+
+    def _last_second(self, day: date) -> datetime:
+        return self._placed(datetime.combine(day, END_OF_DAY))[0]
 
     def _placed(self, value: date, *, fold: int = 0) -> tuple[datetime, date, int | None]:
         """The moment, with its local date and hour. A date alone has no hour."""
@@ -175,8 +151,8 @@ class LoanReader:
         if borrowed > self._latest:
             raise BadRow("borrowed_at", _("This is in the future."))
         if due := values.get("due_at"):
-            due = due if isinstance(due, datetime) else datetime.combine(due, END_OF_DAY)
-            fields["due_at"] = self._placed(due)[0]
+            is_moment = isinstance(due, datetime)
+            fields["due_at"] = self._placed(due)[0] if is_moment else self._end_of(due)
         if "returned_at" in values:
             returned, day, hour = self._placed(values["returned_at"])
             if returned < borrowed:  # unless it is in the hour that repeats when clocks go back

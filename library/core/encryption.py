@@ -1,6 +1,5 @@
 """Encrypted text for personal data, and the keyed hashes by which it is looked up."""
 
-import hmac
 import os
 import re
 from base64 import b64decode, b64encode
@@ -10,6 +9,8 @@ from typing import Any
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 from django import forms
 from django.db import models
 
@@ -67,9 +68,17 @@ def encrypt_again(text: str) -> str:
     return _SEALED.sub(renewed, text)
 
 
+@cache
+def _hasher(key: bytes) -> HMAC:
+    """To be copied, since setting a key up takes three times as long as hashing a short text."""
+    return HMAC(key, SHA256())
+
+
 def keyed_hash(purpose: str, text: str) -> str:
     """32 hex digits. The purpose keeps equal values in different columns from being linked."""
-    return hmac.digest(keyring().index, f"{purpose}\0{text}".encode(), "sha256")[:16].hex()
+    hasher = _hasher(keyring().index).copy()
+    hasher.update(f"{purpose}\0{text}".encode())
+    return hasher.finalize()[:16].hex()
 
 
 class EncryptedTextField(models.TextField):

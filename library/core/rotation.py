@@ -25,8 +25,8 @@ from library.core.commands import Progress
 from library.core.encryption import encrypt_again, key_version
 from library.core.errors import LibraryError
 from library.core.models import Actor, Library
+from library.core.pacing import Pace
 from library.core.readiness import new_key_check
-from library.core.tables.bulk import Pace
 from library.core.tables.writing import replacing
 
 KEYS_AT_A_TIME = 20_000

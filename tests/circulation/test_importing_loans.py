@@ -1,13 +1,19 @@
+import hmac
 from datetime import UTC, date, datetime
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from catalog.models import Copy, Title
 from circulation.models import Loan
 from circulation.services.checkouts import check_out
 from circulation.services.history import forget
 from circulation.services.returns import check_in
+from circulation.transfer import references
 from library.core import clock
+from library.core.keys import keyring
+from library.core.tables import importing
 from library.core.tables.importing import InvalidRows
 from readers.models import Reader
 from tests import factories
@@ -181,3 +187,30 @@ def test_exports_fill_an_empty_library_identically_across_a_change_of_clocks():
     for kind, content in files.items():
         load(kind, content)
     assert {kind: exported(kind) for kind in files} == files
+
+
+def test_a_stored_key_is_the_day_and_a_keyed_hash_of_card_title_and_second():
+    def hashed(text):
+        return hmac.digest(keyring().index, text.encode(), "sha256").hex()
+
+    loans("A,T3,,2023-10-02 21:30:00\n", history=True)
+    loan, card = Loan.objects.get(), hashed("card\0a")[:32]
+    digest = hashed(f"loan\0{card} {loan.title_id} 1696296600")
+    assert loan.import_key == f"{date(2023, 10, 3).toordinal():05x}{digest[:24]}000"
+
+
+@pytest.mark.parametrize(("remembered", "searches"), [(100, 1), (0, 3)])
+def test_readers_and_books_are_looked_up_once_unless_too_many_to_remember(
+    monkeypatch, remembered, searches
+):
+    monkeypatch.setattr(importing, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(references, "MOST_REMEMBERED", remembered)
+    rows = "".join(f"A,T1,C1,2023-10-0{day}\nB,T2,C3,2023-10-0{day}\n" for day in (1, 2, 3))
+    with CaptureQueriesContext(connection) as queries:
+        assert loans(rows, history=True) == (6, 0, 0)
+    for column in ('reader"."card_hash" IN', 'copy"."barcode" IN', '_title"."record_id" IN'):
+        assert sum(column in query["sql"] for query in queries) == searches
+    assert set(Loan.objects.values_list("copy__barcode", "reader__entry_year")) == {
+        ("C1", 2021),
+        ("C3", None),
+    }

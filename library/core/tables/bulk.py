@@ -2,16 +2,15 @@
 
 import gc
 import json
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
-from functools import cache
+from datetime import UTC, date, datetime
+from functools import cache, lru_cache
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
-from django.db import connection, models, transaction
+from django.db import connection, models
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Collate
 
@@ -19,11 +18,12 @@ from library.core.text import canonical
 
 T = TypeVar("T")
 
-BATCH_SECONDS = 0.05
-# A desk that waits for SQLite's lock tries again at least this often.
-PAUSE_SECONDS = 0.025
-FIRST_BATCH, IDLE_BATCH, LARGEST_BATCH = 100, 400, 5000
-SQLITE_FOR_BULK = {"cache_size": -32_000, "wal_autocheckpoint": 16_000}  # in kB, and in pages
+VALUES_TO_A_STATEMENT = 4000  # SQLite takes 32,766, and longer statements are no quicker
+SQLITE_FOR_BULK = {
+    "cache_size": -64_000,  # in kB
+    "wal_autocheckpoint": 16_000,  # in pages
+    "temp_store": "MEMORY",  # or each statement writes every page that it touches to a journal
+}
 
 
 def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -54,7 +54,7 @@ def tuned_for_bulk() -> Iterator[None]:
     with ExitStack() as undo:
         undo.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(100_000)
-        if connection.vendor == "sqlite":
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
             connection.ensure_connection()
             run = connection.connection.execute
             for name, value in SQLITE_FOR_BULK.items():
@@ -63,37 +63,15 @@ def tuned_for_bulk() -> Iterator[None]:
         yield
 
 
-class Pace:
-    """Sizes batches so that each transaction is short, and leaves the desk a turn between them."""
-
-    def __init__(self) -> None:
-        self._size = FIRST_BATCH
-        self._free_since = float("-inf")
-
-    def batches(self, items: Iterable[T]) -> Iterator[list[T]]:
-        items = iter(items)
-        self._size = FIRST_BATCH
-        while batch := list(islice(items, self._size)):
-            yield batch
-
-    def commit(self, write: Callable[[], object] | None) -> None:
-        if write is None:
-            self._size = max(self._size, IDLE_BATCH)
-            return
-        if connection.vendor == "sqlite":
-            time.sleep(max(0, self._free_since + PAUSE_SECONDS - time.monotonic()))
-        with transaction.atomic():
-            started = time.monotonic()
-            write()
-            took = time.monotonic() - started
-        self._free_since = time.monotonic()
-        growth = min(2, BATCH_SECONDS / max(took, 1e-6))
-        self._size = max(FIRST_BATCH // 4, min(LARGEST_BATCH, round(self._size * growth)))
+_day_text = lru_cache(20_000)(date.isoformat)
+_DIGITS = [f"{number:02}" for number in range(60)]
 
 
 def _as_utc_text(moment: datetime) -> str:
-    moment = moment.astimezone(UTC)
-    return f"{moment.date().isoformat()} {moment.time().isoformat()}"
+    """As Django stores it, in a third of the time that `isoformat` takes."""
+    at = moment.astimezone(UTC)
+    text = f"{_day_text(at.date())} {_DIGITS[at.hour]}:{_DIGITS[at.minute]}:{_DIGITS[at.second]}"
+    return f"{text}.{at.microsecond:06}" if at.microsecond else text
 
 
 def _adapter(field: models.Field) -> Callable[[Any], Any] | None:
@@ -138,7 +116,7 @@ def inserter(model: type[models.Model], rows: Sequence[Mapping[str, Any]]) -> Ca
             if connection.vendor == "sqlite":
                 # Many rows to a statement, since on a table with a trigger each keeps a journal.
                 marks = f"({', '.join(['%s'] * len(fields))})"
-                parts = chunks(values, connection.ops.bulk_batch_size(fields, values))
+                parts = chunks(values, VALUES_TO_A_STATEMENT // len(fields))
                 for size, alike in groupby(parts, len):
                     cursor.executemany(
                         f"INSERT INTO {target} VALUES {', '.join([marks] * size)}",

@@ -37,9 +37,11 @@ class DateReader:
     def __call__(self, cell: str) -> date | datetime:
         """A date where no time is given. A time has a zone only if the cell gives one."""
         try:
-            value = self._read(cell)
-            if FIRST_YEAR <= value.year <= LAST_YEAR + 1:
-                return value if value.year <= LAST_YEAR else value.replace(year=LAST_YEAR)
+            value = _as_iso(cell) or self._read(cell)
+            if FIRST_YEAR <= value.year <= LAST_YEAR:
+                return value
+            if value.year == LAST_YEAR + 1:
+                return value.replace(year=LAST_YEAR)
         except BadCell:
             raise
         except (ValueError, OverflowError):
@@ -50,11 +52,6 @@ class DateReader:
         )
 
     def _read(self, cell: str) -> date | datetime:
-        if len(cell) == 19 and cell[10] in " T" and cell[4] == cell[7] == "-" and cell[16] == ":":
-            try:
-                return datetime.fromisoformat(cell)
-            except ValueError:
-                pass
         if len(cell) > MAX_LENGTH:
             raise ValueError
         cell = narrow(cell)
@@ -89,6 +86,18 @@ class DateReader:
         dates = (_YEAR_LAST.fullmatch(narrow(cell)) for cell in self._all_dates())
         shown = {_order_shown_by(found) for found in dates if found} - {None}
         return shown.pop() if len(shown) == 1 else None
+
+
+def _as_iso(cell: str) -> date | datetime | None:
+    """The quick way, for the two spellings that nearly every large file has."""
+    try:
+        if len(cell) == 19 and cell[4:17:3] in ("-- ::", "--T::"):
+            return datetime.fromisoformat(cell)
+        if len(cell) == 10 and cell[4:8:3] == "--":
+            return date.fromisoformat(cell)
+    except ValueError:
+        pass
+    return None
 
 
 def _order_shown_by(found: re.Match[str]) -> str | None:

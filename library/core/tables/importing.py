@@ -20,7 +20,8 @@ from library.core import audit
 from library.core.commands import Progress
 from library.core.errors import LibraryError
 from library.core.models import Actor
-from library.core.tables.bulk import Pace, chunks, tuned_for_bulk
+from library.core.pacing import Pace
+from library.core.tables.bulk import chunks, tuned_for_bulk
 from library.core.tables.columns import Layout
 from library.core.tables.ledger import Ledger, PagedLedger
 from library.core.tables.reading import Options, Problem, Row, Table
