@@ -9,8 +9,8 @@ from django.db import transaction
 
 from circulation.locks import lock
 from library.core import audit
-from library.core.pacing import paced_slices
-from library.core.tables.bulk import Pace, chunks
+from library.core.pacing import Pace, paced_slices
+from library.core.tables.bulk import chunks
 from readers.models import Reader
 from recommender import storage
 from recommender.eligibility import is_learned_from
