@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Container, Iterator, Mapping, MutableMapping, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +22,7 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HUB_TIMEOUT_SECONDS = 10
 TEXTS_PER_REPORT = 256
 KEY_BYTES = 16
+LENGTH_TOLERANCE = 0.02
 
 Vector = NDArray[np.float16]
 
@@ -84,17 +86,23 @@ def cache_to_bytes(cache: Mapping[bytes, Vector]) -> bytes:
 
 
 def cache_from_bytes(content: bytes) -> dict[bytes, Vector]:
-    """An empty or damaged file gives an empty cache, since all of it can be computed again."""
+    """What is damaged is left out, since it can be computed again."""
     try:
         tables = safetensors.numpy.load(content)
-    except SafetensorError:
+        return {
+            key.tobytes(): vector
+            for name, keys in tables.items()
+            if name.startswith("keys.")
+            for key, vector in _of_unit_length(keys, tables[name.replace("keys", "vectors")])
+        }
+    except (SafetensorError, KeyError, ValueError):
         return {}
-    return {
-        key.tobytes(): vector
-        for name, keys in tables.items()
-        if name.startswith("keys.")
-        for key, vector in zip(keys, tables[name.replace("keys", "vectors")], strict=True)
-    }
+
+
+def _of_unit_length(keys: NDArray[np.uint8], vectors: Vector) -> Iterator[tuple[Vector, Vector]]:
+    """Zeroed or scrambled bytes still read as numbers, and one NaN would spoil every training."""
+    squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32)
+    return compress(zip(keys, vectors, strict=True), abs(squares - 1) < LENGTH_TOLERANCE)
 
 
 def _key(model_name: str, text: str) -> bytes:

@@ -144,7 +144,7 @@ def test_encoding_goes_on_from_where_a_run_was_cut_short(library, settings, monk
             encoded.update(texts)
             if encoded.total() == 6:
                 raise KeyboardInterrupt
-            return np.array([[len(each)] for each in texts])
+            return np.eye(10)[[len(each) for each in texts]]
 
     monkeypatch.setattr(text, "_load", lambda *_: Model())
     monkeypatch.setattr(encoding, "TITLES_PER_SHARE", 2)
@@ -160,7 +160,7 @@ def test_encoding_goes_on_from_where_a_run_was_cut_short(library, settings, monk
 
     for _ in range(2):
         vectors, _workers = encoding.title_vectors(read_titles(), Settings(), unreported)
-        assert vectors[:, 0].tolist() == list(range(9, 0, -1))
+        assert vectors.argmax(axis=1).tolist() == list(range(9, 0, -1))
     assert sorted(len(each) for each, times in encoded.items() if times > 1) == [5, 6]
     files = [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
     assert files == [settings.MEDIA_ROOT / storage.TEXT_CACHE]

@@ -31,7 +31,8 @@ def encoded(monkeypatch):
 
         def encode(self, texts, **options):
             loads[-1] += texts
-            return np.array([[len(each) / 7] * self.width for each in texts])
+            angles = np.arccos([len(each) / 7 for each in texts])
+            return np.pad(np.c_[np.cos(angles), np.sin(angles)], [(0, 0), (0, self.width - 2)])
 
     monkeypatch.setattr(text, "_load", Model)
     return loads
@@ -89,6 +90,18 @@ def test_a_stored_cache_gives_the_same_vectors_without_the_model(encoded):
 @pytest.mark.parametrize("content", [b"", b"cut short", cache_to_bytes({})])
 def test_an_empty_or_damaged_file_is_an_empty_cache(content):
     assert cache_from_bytes(content) == {}
+
+
+@pytest.mark.parametrize("byte", [b"\x00", b"\x55", b"\xff"])
+def test_a_vector_that_was_overwritten_on_disk_is_encoded_again(encoded, byte):
+    cache, titles = {}, titles_of("Emma", "Walden")
+    fresh = encode_titles(titles, cache, "one")
+    content = cache_to_bytes(cache)
+    damaged = content.replace(fresh[1].astype(np.float16).tobytes(), byte * 6)
+
+    assert np.array_equal(encode_titles(titles, cache_from_bytes(damaged), "one"), fresh)
+    assert encoded[-1] == ["Walden"]
+    assert cache_from_bytes(content.replace(b"vectors", b"vectorz")) == {}
 
 
 def test_an_empty_catalogue_needs_no_model(encoded):
