@@ -6,6 +6,7 @@ time at full size over that at a tenth. BENCH_VISITS, a regular expression, narr
 
 import os
 from pathlib import Path
+from typing import Any
 
 from benchmarks.report import report
 from benchmarks.university import DATABASES, FULL, SIZES, TENTH, university
@@ -24,7 +25,7 @@ def run(data: Path, trained: bool = True) -> None:
             ):
                 timing = "benchmarks.visits.timing:time_visits"
                 visits = library.call(timing, web.address, empty.address, pattern)
-            where = {"size": size.name, "database": database}
+            where: dict[str, Any] = {"size": size.name, "database": database}
             for name, figures in visits.items():
                 if isinstance(figures, str):
                     failures.append(f"{name}, {size.name}, {database}: {figures}")

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from benchmarks.university.catalogue import TITLES_IN_A_TOPIC
 
-Ints, Floats = NDArray[np.int64], NDArray[np.float64]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 PAST_DAYS, FUTURE_DAYS = 6 * 365, 90
 COLLEGES = 30
@@ -75,7 +76,7 @@ class Borrowing:
         chance = (last - first) * random.lognormal(0, 1.1, len(first))
         reader = random.choice(len(chance), past * 5 // 4, p=chance / chance.sum())
         day = days[np.searchsorted(busy_so_far, random.uniform(first[reader], last[reader])) - 1]
-        drawn = np.searchsorted((day < 0).cumsum(), past) + 1
+        drawn = int(np.searchsorted((day < 0).cumsum(), past)) + 1
         reader, day = reader[:drawn], day[:drawn]
         title = self._titles(reader, day)
         while len(unbought := np.flatnonzero(self.acquired[title] > day)):

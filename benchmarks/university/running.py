@@ -27,6 +27,7 @@ ROOT = Path(__file__).parents[2]
 class Server:
     address: str
     pid: int
+    log: Path
     start_seconds: float
     peak_megabytes: float = 0  # known once it has stopped
 
@@ -78,7 +79,7 @@ class Library(ExitStack):
     @contextmanager
     def _server(self, port: int, *command: str, **environment: str) -> Iterator[Server]:
         address = f"http://127.0.0.1:{port}"
-        log = self.folder / "server.log"
+        log = self.folder / f"{command[0]}.log"
         with log.open("w") as output, httpx.Client(trust_env=False, timeout=60) as client:
             started = time.perf_counter()
             process = subprocess.Popen(
@@ -92,7 +93,7 @@ class Library(ExitStack):
                 if process.poll() is not None:
                     sys.exit(log.read_text())
                 time.sleep(0.02)
-        server = Server(address, process.pid, time.perf_counter() - started)
+        server = Server(address, process.pid, log, time.perf_counter() - started)
         try:
             yield server
         finally:
