@@ -7,8 +7,9 @@ from rest_framework.response import Response
 
 from catalog.demand import count_missed_search
 from catalog.holdings import with_holdings
+from catalog.lookups import titles_in_order
 from catalog.models import Title
-from catalog.search import search, titles_in_order
+from catalog.search import search
 from library.core.api import NextLinkPagination
 
 

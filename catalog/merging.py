@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from catalog import isbn
 from catalog.demand import add_openings
 from catalog.locking import lock_copies, lock_titles
+from catalog.lookups import titles_in_order
 from catalog.models import MarcRecord, MergedTitle, SearchEntry, Title
-from catalog.search import search, titles_in_order
+from catalog.search import search
 from catalog.signals import titles_merging
 from catalog.titles import change_title
 from library.core import audit

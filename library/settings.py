@@ -178,6 +178,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
+                "catalog.templatetags.covers",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.cache",
                 "django.templatetags.i18n",
@@ -185,6 +186,7 @@ TEMPLATES = [
                 "library.core.currency",
                 "library.core.languages",
                 "library.core.stored_words",
+                "library.portal.opinion_form",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

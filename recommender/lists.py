@@ -1,30 +1,27 @@
 """The lists that readers are shown: what was stored, less what has stopped being true."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from catalog.lookups import titles_by_id
 from catalog.models import Title
+from library.core.prepared import prepared
 from readers.models import Reader
 from recommender.audience import Audience
-from recommender.eligibility import is_suggestable, shared_volume
+from recommender.eligibility import is_suggestable
 from recommender.engine.bandit.places import SHOWN, Pick, with_picks
-from recommender.engine.fusion.editions import work_of
 from recommender.engine.reasons import Reason
 from recommender.models import CohortList, Policy, ReaderList
 from recommender.wording import in_words
+from recommender.works import Work, takes_its_work, works_of
 
 STORED_DEPTH = 50  # room for what goes out of date, and for the shelves beside the list
-IDS_PER_QUERY = 5000
 # How many of the ranker's titles stand between two from the reader's chosen interests.
 INTEREST_GAP_AT_FIRST, INTEREST_GAP = 0.5, 3
-
-Work = str | int  # what editions share, or the id of a title that can have none
-_work_of = lru_cache(maxsize=2**15)(work_of)
 
 
 class Entry(NamedTuple):
@@ -50,11 +47,11 @@ def suggestions_for(reader: Reader, top: int = SHOWN) -> list[ShownSuggestion]:
 
 def shown(entries: Sequence[Entry]) -> list[ShownSuggestion]:
     wanted = {pk for entry in entries for pk in (entry.title_id, entry.cited_title_id) if pk}
-    titles = Title.objects.in_bulk(wanted)
+    titles = titles_by_id(wanted)
     return [
         ShownSuggestion(
             titles[entry.title_id],
-            in_words(entry.reason, entry.interest or titles.get(entry.cited_title_id)),
+            in_words(entry.reason, entry.interest or titles.get(entry.cited_title_id or 0)),
             entry,
         )
         for entry in entries
@@ -66,13 +63,12 @@ def current_lists(audience: Audience, top: int) -> dict[int, list[Entry]]:
     """The portal, the API and the export all read this, so they always agree."""
     stored = _stored_lists(audience)
     listed = {entry.title_id for entry in chain(*stored.values())}
-    allowed = _works(Title.objects.filter(is_suggestable()), listed)
-    works_met = _works(Title.objects.all(), set().union(*audience.met.values()))
+    allowed = works_of(listed, suggestable=True)
 
     lists, taken = {}, {}
     for reader_id, entries in stored.items():
         met = audience.met[reader_id]
-        taken[reader_id] = {works_met.get(pk, pk) for pk in met}
+        taken[reader_id] = audience.works_met(reader_id)
         entries = list(_other_works(_still_true(entries, met), allowed, taken[reader_id]))
         picks = {entry.pick.place: entry for entry in entries if entry.pick}
         lists[reader_id] = with_picks([entry for entry in entries if not entry.pick], picks)[:top]
@@ -86,10 +82,10 @@ def current_lists(audience: Audience, top: int) -> dict[int, list[Entry]]:
     return lists
 
 
-def unmet(entries: Sequence[Entry], met: Collection[int]) -> list[Entry]:
-    """Those that may be suggested, one for each work, but no edition of a title in `met`."""
-    allowed = _works(Title.objects.filter(is_suggestable()), {entry.title_id for entry in entries})
-    return list(_other_works(entries, allowed, set(_works(Title.objects.all(), met).values())))
+def unmet(entries: Sequence[Entry], taken: set[Work], most: int | None = None) -> list[Entry]:
+    """Those that may be suggested, one for each work that is not yet taken. It takes them."""
+    allowed = works_of({entry.title_id for entry in entries}, suggestable=True)
+    return list(islice(_other_works(entries, allowed, taken), most))
 
 
 def _still_true(entries: Iterable[Entry], met: Mapping[int, Reason | None]) -> Iterator[Entry]:
@@ -105,19 +101,21 @@ def _still_true(entries: Iterable[Entry], met: Mapping[int, Reason | None]) -> I
 def _other_works(
     entries: Iterable[Entry], works: dict[int, Work], taken: set[Work]
 ) -> Iterator[Entry]:
-    """The entries that are among `works`, one for each work not yet taken. It takes them."""
-    for entry in entries:
-        if (work := works.get(entry.title_id)) and work not in taken:
-            taken.add(work)
-            yield entry
+    return (entry for entry in entries if takes_its_work(entry.title_id, works, taken))
+
+
+@prepared
+def _live_lists(reader_ids: Collection[int]) -> QuerySet[ReaderList, Any]:
+    own = ReaderList.objects.filter(generation__is_live=True, reader__in=reader_ids)
+    return own.values_list("reader", "entries", "picks", "group")
 
 
 def _stored_lists(audience: Audience) -> dict[int, list[Entry]]:
     served = [reader for reader in audience.readers if audience.is_served(reader.pk)]
-    own = ReaderList.objects.filter(generation__is_live=True, reader__in=served)
+    own = _live_lists([reader.pk for reader in served])
     stored = {
         reader_id: _entries(rows, Policy.RANKER, picks, group)
-        for reader_id, rows, picks, group in own.values_list("reader", "entries", "picks", "group")
+        for reader_id, rows, picks, group in own
     }
     if others := [reader for reader in audience.readers if reader.pk not in stored]:
         stored.update(_cohort_lists(others, audience))
@@ -172,20 +170,10 @@ def _cohort_lists(
             yield reader.pk, _entries(known.get((None, None), []), Policy.GENERAL)
 
 
-def _works(titles: QuerySet[Title], title_ids: Iterable[int]) -> dict[int, Work]:
-    ids = list(title_ids)
-    rows = titles.annotate(volume=shared_volume()).values_list("pk", "title", "author", "volume")
-    return {
-        pk: _work_of(title, author, volume or "") or pk
-        for start in range(0, len(ids), IDS_PER_QUERY)
-        for pk, title, author, volume in rows.filter(pk__in=ids[start : start + IDS_PER_QUERY])
-    }
-
-
 def _newest_works(count: int) -> Iterator[dict[int, Work]]:
     """Suggestable titles, newest first, in ever larger batches."""
     newest = Title.objects.filter(is_suggestable()).order_by("-pk").values_list("pk", flat=True)
     while ids := list(newest[: (count := 2 * count)]):
-        works = _works(Title.objects.all(), ids)
+        works = works_of(ids)
         yield {pk: works[pk] for pk in ids if pk in works}
         newest = newest.filter(pk__lt=ids[-1])

@@ -1,9 +1,9 @@
 """A suggestion's reason, in words."""
 
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import Title
+from library.core.text import shortened
 from recommender.engine.reasons import Reason
 
 CITED_TITLE_CHARACTERS = 60
@@ -26,4 +26,4 @@ _SENTENCES = {
 
 
 def in_words(reason: Reason, cited: Title | str | None) -> str:
-    return _SENTENCES[reason] % {"title": Truncator(str(cited or "")).chars(CITED_TITLE_CHARACTERS)}
+    return _SENTENCES[reason] % {"title": shortened(str(cited or ""), CITED_TITLE_CHARACTERS)}

@@ -1,30 +1,37 @@
-"""Keeping a short list of titles to one edition of each work."""
+"""Keeping a list of titles to one edition of each work."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any
 
 from django.db.models import QuerySet
 
 from catalog.models import Title
+from library.core.prepared import prepared
 from recommender.eligibility import is_suggestable, shared_volume
 from recommender.engine.fusion.editions import work_of
 
-
-def with_volumes(titles: QuerySet[Title]) -> QuerySet[Title]:
-    return titles.annotate(volume=shared_volume())
-
-
-def suggestable_in_bulk(title_ids: Iterable[int]) -> dict[int, Title]:
-    return with_volumes(Title.objects.filter(is_suggestable())).in_bulk(set(title_ids))
+Work = str | int  # what editions share, or the id of a title that can have none
+_work_of = lru_cache(maxsize=2**13)(work_of)
 
 
-def distinct_works(titles: Iterable[Title], but: Iterable[Title]) -> Iterator[Title]:
-    """The first edition of each work that `but` lacks. All must have come `with_volumes`."""
-    taken = set(map(_work, but))
-    for title in titles:
-        if (work := _work(title)) not in taken:
-            taken.add(work)
-            yield title
+@prepared
+def _editions(title_ids: Collection[int], *, suggestable: bool) -> QuerySet[Title, Any]:
+    titles = Title.objects.filter(is_suggestable()) if suggestable else Title.objects.all()
+    editions = titles.filter(pk__in=title_ids).annotate(volume=shared_volume())
+    return editions.values_list("pk", "title", "author", "volume")
 
 
-def _work(title: Title) -> str | int:
-    return work_of(title.title, title.author, vars(title)["volume"] or "") or title.pk
+def works_of(title_ids: Collection[int], *, suggestable: bool = False) -> dict[int, Work]:
+    """With `suggestable`, only of those that may be suggested."""
+    rows = _editions(title_ids, suggestable=suggestable) if title_ids else []
+    return {pk: _work_of(title, author, volume or "") or pk for pk, title, author, volume in rows}
+
+
+def takes_its_work(title_id: int, works: dict[int, Work], taken: set[Work]) -> bool:
+    """Whether it is among `works`, and the first of its work. If so, that is now taken."""
+    work = works.get(title_id)
+    if work is None or work in taken:
+        return False
+    taken.add(work)
+    return True

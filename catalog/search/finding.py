@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from catalog.lookups import titles_in_order
 from catalog.models import Copy, Title
 from catalog.search.matching import Filters, matching_titles
 from catalog.search.queries import Query
@@ -64,11 +65,6 @@ def complete(typed: str, limit: int = 8) -> list[Title]:
     for match in best_first(query, matches):
         works.setdefault((match.title_words, match.author_words), match.title_id)
     return titles_in_order(list(works.values())[:limit])
-
-
-def titles_in_order(title_ids: list[int]) -> list[Title]:
-    titles = Title.objects.in_bulk(title_ids)
-    return [titles[title_id] for title_id in title_ids if title_id in titles]
 
 
 def _ranked(query: Query, condition: str | None, filters: Filters) -> Results:

@@ -7,9 +7,10 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from catalog.holdings import with_holdings
+from catalog.lookups import titles_in_order
 from catalog.merging import DESCRIPTION, additions, lookalikes, merge_titles, twin_keys, twins
 from catalog.models import Title
-from catalog.search import search, titles_in_order
+from catalog.search import search
 from catalog.views.refusals import refusals_as_messages
 from library.core.access import SignedInRequest, requires
 from library.core.paging import page_of

@@ -10,7 +10,8 @@ from django.urls import reverse
 from catalog.demand import count_missed_search
 from catalog.forms.filters import FiltersForm
 from catalog.holdings import with_holdings
-from catalog.search import Filters, Results, complete, search, titles_in_order
+from catalog.lookups import titles_in_order
+from catalog.search import Filters, Results, complete, search
 from catalog.search.facets import facets_of
 from library.core.models import User
 from library.core.paging import page_of

@@ -1,10 +1,10 @@
 """Remembering what never changes about addresses, which Django works out on every request."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.contrib.staticfiles.storage import StaticFilesStorage
-from django.urls import ResolverMatch, URLResolver
+from django.urls import ResolverMatch, URLResolver, get_script_prefix, reverse
 from django.urls.resolvers import RoutePattern
 
 
@@ -21,6 +21,17 @@ class RememberedRoutes(URLResolver):
             match.tried = []
             self._fixed[path] = match
         return match
+
+
+def address_of(url_name: str, pk: int) -> str:
+    """`reverse`, for a page that links to many things of one kind."""
+    before, after = _around_the_id(url_name, get_script_prefix())
+    return f"{before}{pk:d}{after}"
+
+
+@cache
+def _around_the_id(url_name: str, script_prefix: str) -> list[str]:
+    return reverse(url_name, args=[0]).rsplit("0", 1)
 
 
 class RememberedStaticFiles(StaticFilesStorage):

@@ -1,21 +1,26 @@
 """The first page: a welcome for visitors, a reader's own library, or a clerk's first task."""
 
+from collections import Counter
+
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from catalog.models import Title
 from circulation.accounts import Account
-from circulation.models import Hold
+from circulation.models import Hold, Loan
 from library.core.models import User
+from library.core.prepared import prepared
 from library.core.roles import Role
 from library.navigation import menu_for
 from library.portal.forms import InterestsForm
 from readers.models import Reader
+from recommender.audience import Audience
+from recommender.engine.reasons import Reason
 from recommender.feedback.showings import record_showings
 from recommender.models import ThemedShelf
 from recommender.personal.interests import interests_to_offer
-from recommender.personal.preferences import preferences_of
 from recommender.personal.shelves import shelves_for
 
 NEWEST_SHOWN = 12
@@ -37,11 +42,16 @@ def show(request: HttpRequest) -> HttpResponse:
     return redirect(first_url)
 
 
+@prepared
+def _themed_shelves() -> QuerySet[ThemedShelf]:
+    return ThemedShelf.objects.stocked()
+
+
 def _reader_home(request: HttpRequest, reader: Reader) -> HttpResponse:
-    loans = list(reader.loans.open().select_related("title").order_by("due_at"))
-    shelves, preferences = shelves_for(reader), preferences_of(reader)
+    audience, account = Audience([reader]), Account(reader)
+    loans = [loan for loan in account.loans if loan.state == Loan.State.OPEN]
+    shelves, preferences = shelves_for(audience), audience.preferences_of(reader.pk)
     record_showings(reader, [shelf.suggestions for shelf in shelves])
-    account = Account(reader)
     context = {
         "reader": reader,
         "account": account,
@@ -49,14 +59,15 @@ def _reader_home(request: HttpRequest, reader: Reader) -> HttpResponse:
         "loans": loans[:LOANS_SHOWN],
         "loan_count": len(loans),
         "now": timezone.now(),
-        "shelves": ThemedShelf.objects.stocked(),
+        "shelves": _themed_shelves(),
         "own_shelves": shelves,
         "preferences": preferences,
     }
     if preferences.personalised and not preferences.welcomed:
+        borrowed = Counter(audience.met[reader.pk].values())[Reason.BECAUSE_YOU_BORROWED]
         context |= {
             "interests_form": InterestsForm(),
             "offered": interests_to_offer(),
-            "has_a_history": reader.loans.all()[:LOANS_THAT_TELL].count() == LOANS_THAT_TELL,
+            "has_a_history": borrowed >= LOANS_THAT_TELL,
         }
     return render(request, "portal/home.html", context)

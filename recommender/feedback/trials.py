@@ -6,12 +6,14 @@ from statistics import NormalDist, fmean, variance
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from circulation.models import Loan
 from library.core import audit, clock
 from library.core.encryption import keyed_hash
 from library.core.models import Actor
+from library.core.prepared import prepared
 from readers.models import Reader
 from recommender.eligibility import is_learned_from
 from recommender.models import Trial
@@ -35,8 +37,13 @@ class Comparison(NamedTuple):
         return self.served - self.held_out
 
 
+@prepared
+def _running() -> QuerySet[Trial]:
+    return Trial.objects.filter(is_running=True)
+
+
 def running_trial() -> Trial | None:
-    return Trial.objects.filter(is_running=True).first()
+    return _running.first()
 
 
 def is_held_out(trial: Trial | None, reader_id: int) -> bool:

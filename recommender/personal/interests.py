@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
+from django.core.cache import cache
 from django.db.models import Count
 
 from catalog.models import Title
@@ -17,12 +18,20 @@ from recommender.personal.preferences import change_preferences
 OFFERED = 24
 MOST_INTERESTS = 8
 SAMPLE = 3000
+OFFER_KEPT_SECONDS = 600
 MATCHES_WEIGHED = 200
 TITLES_AN_INTEREST = 30
 
 
 def interests_to_offer() -> list[str]:
-    """The commonest subjects of the latest loans and titles."""
+    """Kept for a while, since every reader who has not chosen is asked on their home page."""
+    if not (offered := cache.get("interests-to-offer")):
+        cache.set("interests-to-offer", offered := _commonest_subjects(), OFFER_KEPT_SECONDS)
+    return offered
+
+
+def _commonest_subjects() -> list[str]:
+    """Of the latest loans and titles."""
     lent = Loan.objects.order_by("-pk").values_list("title", "title__subjects")[:SAMPLE]
     newest = Title.objects.filter(withdrawn_on=None).order_by("-pk")
     cells = dict(chain(lent, newest.values_list("pk", "subjects")[:SAMPLE])).values()

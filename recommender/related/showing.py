@@ -1,19 +1,20 @@
 """What a title's page shows: what was stored, less what has stopped being true."""
 
 from collections.abc import Collection
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
+from catalog.lookups import titles_by_id
 from catalog.models import Title
 from catalog.search import terms
 from catalog.search.matching import Filters, all_of, matching_titles, prefix, term
 from catalog.search.words import words_of
-from recommender.eligibility import is_suggestable
+from library.core.prepared import prepared
 from recommender.models import RelatedTitles
 from recommender.related.likeness import ALIKE, likeness
-from recommender.works import distinct_works, with_volumes
+from recommender.works import takes_its_work, works_of
 
 SHOWN = 6
 SUBJECTS_SEARCHED = 3
@@ -26,30 +27,36 @@ class Related(NamedTuple):
     also_borrowed: list[Title]
 
 
+@prepared
+def stored_for(title_ids: Collection[int]) -> QuerySet[RelatedTitles]:
+    return RelatedTitles.objects.filter(pk__in=title_ids).order_by("pk")
+
+
 def related_to(title: Title, met: Collection[int] = ()) -> Related:
     """With no edition of it, or of a title in `met`.
 
-    Two queries. A title that is newer than the last training run is looked up in the index.
+    A title that is newer than the last training run is looked up in the index.
     """
-    stored = RelatedTitles.objects.filter(pk=title.pk).first()
-    similar, also_borrowed = (
-        (stored.similar, stored.also_borrowed) if stored else (_near(title), [])
-    )
-    if not similar and not also_borrowed:
+    stored = stored_for.first([title.pk])
+    lists = (stored.similar, stored.also_borrowed) if stored else (_alike(title), [])
+    allowed = works_of([*chain(*lists)], suggestable=True)
+    if not allowed:
         return Related([], [])
-    known = {title.pk, *met}
-    wanted = Q(is_suggestable(), pk__in=similar + also_borrowed) | Q(pk__in=known)
-    titles = with_volumes(Title.objects.filter(wanted)).in_bulk()
-    left_out = [titles.pop(pk) for pk in known if pk in titles]
-    if not stored:
-        alike = sorted((-likeness(title, other), pk) for pk, other in titles.items())
-        similar = [pk for closeness, pk in alike if -closeness >= ALIKE]
+    left_out = works_of([title.pk, *met]).values()
 
-    def shown(title_ids: list[int]) -> list[Title]:
-        found = (titles[pk] for pk in title_ids if pk in titles)
-        return list(islice(distinct_works(found, but=left_out), SHOWN))
+    def chosen(title_ids: list[int]) -> list[int]:
+        taken = set(left_out)
+        return list(islice((pk for pk in title_ids if takes_its_work(pk, allowed, taken)), SHOWN))
 
-    return Related(shown(similar), shown(also_borrowed))
+    shown = list(map(chosen, lists))
+    titles = titles_by_id([*chain(*shown)])
+    return Related(*([titles[pk] for pk in title_ids if pk in titles] for title_ids in shown))
+
+
+def _alike(title: Title) -> list[int]:
+    near = titles_by_id(_near(title))
+    alike = sorted((-likeness(title, other), pk) for pk, other in near.items())
+    return [pk for closeness, pk in alike if -closeness >= ALIKE]
 
 
 def _near(title: Title) -> list[int]:

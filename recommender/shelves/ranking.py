@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from django.db.models import Max, Q
 
+from catalog.lookups import titles_by_id
 from catalog.models import Copy, Title
 from readers.models import Reader
 from recommender.audience import Audience
@@ -25,8 +26,8 @@ from recommender.lists import (
 )
 from recommender.models import RelatedTitles, ThemedShelf
 from recommender.related.likeness import ALIKE, likeness
+from recommender.related.showing import stored_for
 from recommender.shelves.themes import Theme
-from recommender.works import suggestable_in_bulk
 
 LATEST_LOANS = 20
 NEWEST = 300
@@ -55,7 +56,7 @@ def shelf_for(reader: Reader, shelf: ThemedShelf, top: int = SHOWN) -> list[Show
     shelved = theme.shelved_here(Copy.objects.filter(title__in=votes))
     members = [
         title
-        for title in suggestable_in_bulk(votes).values()
+        for title in titles_by_id(votes).values()
         if title.pk in shelved or theme.describes(title.class_number, title.subjects)
     ]
     for title in members:
@@ -63,7 +64,8 @@ def shelf_for(reader: Reader, shelf: ThemedShelf, top: int = SHOWN) -> list[Show
     members.sort(key=lambda title: (-sum(vote.weight for vote in votes[title.pk]), -title.pk))
 
     weightiest = [max(votes[title.pk], key=lambda vote: vote.weight) for title in members]
-    return shown(unmet([vote.suggestion for vote in weightiest], met)[:top])
+    entries = [vote.suggestion for vote in weightiest]
+    return shown(unmet(entries, audience.works_met(reader.pk), top))
 
 
 def _own_list(audience: Audience) -> Iterator[Vote]:
@@ -78,7 +80,7 @@ def _own_list(audience: Audience) -> Iterator[Vote]:
 
 def _related(latest: dict[Title, float]) -> Iterator[Vote]:
     weights = {title.pk: weight for title, weight in latest.items()}
-    for row in RelatedTitles.objects.filter(pk__in=weights).order_by("pk"):
+    for row in stored_for(weights):
         for title_ids, worth, reason in (
             (row.similar, 2, Reason.BECAUSE_YOU_BORROWED),
             (row.also_borrowed, 3, Reason.READERS_ALSO_BORROWED),

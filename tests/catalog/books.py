@@ -1,7 +1,8 @@
 """Titles that search can find, as the cataloguer's form leaves them."""
 
+from catalog.lookups import titles_in_order
 from catalog.models import Copy, Title
-from catalog.search import search, titles_in_order
+from catalog.search import search
 from catalog.titles import add_title
 from library.core.models import Branch
 

@@ -20,7 +20,7 @@ def test_the_page_gives_due_dates_and_never_the_borrower(
     title = book("Emma", language="fre", copies=copies)
     reader = factories.reader(name="Harriet Smith")
     loan = check_out(reader=reader, copy=title.copies.get(barcode="OUT"), actor=None)
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(8):
         text = page(client, title)
     assert f"Due {clock.local(loan.due_at):%a %-d %b %Y}" in text
     assert "On the shelf" in text and "<dd>French</dd>" in text

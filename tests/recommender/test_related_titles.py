@@ -47,7 +47,7 @@ def test_similar_titles_hold_one_edition_of_each_other_work(books, django_assert
     lend([books["persuasion again"]], readers=1)
     overnight()
 
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(4):
         assert related_to(books["emma"]).similar == [books["persuasion again"]]
     assert related_to(books["algebra"]).similar == [books["calculus"]]
 

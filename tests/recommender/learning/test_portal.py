@@ -12,6 +12,7 @@ from catalog.models import Title
 from catalog.search import index_titles
 from library.core import clock
 from readers.models import Reader
+from recommender.audience import Audience
 from recommender.feedback import trials
 from recommender.lists import suggestions_for
 from recommender.models import Generation, ReaderList, Showing, ThemedShelf
@@ -52,11 +53,21 @@ def test_side_shelves_follow_the_latest_loan_and_the_college(campus, monkeypatch
             factories.past_loan(other, title)
     call_command("train")
     factories.past_loan(reader, first)
-    found = {shelf.heading: shelf.suggestions for shelf in shelves.shelves_for(reader)}
+    found = {each.heading: each.suggestions for each in shelves.shelves_for(Audience([reader]))}
     because = found["Because you borrowed “Music a”"]
     assert all(re.fullmatch("Music .|.* a", each.title.title) for each in because)
     in_college = {each.title for each in found["Popular in your college"]}
     assert set(popular) <= in_college <= set(campus.shelves["Botany"])
+
+
+def test_the_home_page_makes_few_queries_and_writes_only_the_first_time(
+    campus, client_for, django_assert_max_num_queries
+):
+    client = client_for(campus.readers["Botany"][0])
+    client.get("/")
+    with django_assert_max_num_queries(36) as made:
+        client.get("/")
+    assert all(query["sql"].startswith("SELECT") for query in made)
 
 
 def test_a_first_visit_asks_for_interests_and_uses_them_with_no_worker(campus, client_for):
