@@ -9,8 +9,9 @@ which a later file may add, and it outlives the link to the reader.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
+from functools import cached_property
 
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, Q, QuerySet
 
 from catalog.models import MergedTitle
 from circulation.import_keys import occasion
@@ -110,7 +111,9 @@ class HeldLoans:
             if (row["state"] == OPEN or row["local_date"] >= self._first_taken_over)
             and "reader_id" in row
         ]
-        loans = Loan.objects.filter(
+        if not rows:
+            return
+        loans = self._made_from(min(row["local_date"] for _key, row in rows)).filter(
             reader__in=one_of(row["reader_id"] for _key, row in rows),
             title__in=one_of(row["title_id"] for _key, row in rows),
             pk__lte=self._last_id,
@@ -140,6 +143,16 @@ class HeldLoans:
             if key := wanted.get((loan["copy_id"], loan["local_date"], loan["local_hour"])):
                 held[key].append(dict(loan))
 
+    @cached_property
+    def _first_ids(self) -> list[tuple[date, int]]:
+        return list(Loan.objects.values_list("local_date").annotate(Min("pk")).order_by())
+
+    def _made_from(self, day: date) -> QuerySet[Loan]:
+        """At least the loans of that local day and after. A bound on the id, unlike one on the
+        time, lets SQLite pass over a title's earlier loans in its index without reading them."""
+        ids = (pk for each, pk in self._first_ids if each >= day)
+        return Loan.objects.filter(pk__gte=min(ids, default=self._last_id))
+
     def _by_key(self, occasions: Iterable[str]) -> dict[str, list[Fields]]:
         held: dict[str, list[Fields]] = defaultdict(list)
         wanted, number = {import_key(key, 0): key for key in occasions}, 0
@@ -157,7 +170,7 @@ class HeldLoans:
             return []
         readers, titles, moments = zip(*wanted, strict=True)
         whose = Q(reader__in=one_of(pk for pk in readers if pk))
-        loans = Loan.objects.filter(
+        loans = self._made_from(min(moments).date() - timedelta(days=1)).filter(
             whose | Q(reader=None) if None in readers else whose,
             title__in=one_of(titles),
             borrowed_at__range=(min(moments), max(moments) + timedelta(seconds=1)),

@@ -214,3 +214,10 @@ def test_readers_and_books_are_looked_up_once_unless_too_many_to_remember(
         ("C1", 2021),
         ("C3", None),
     }
+
+
+def test_a_loan_is_found_by_its_reader_in_a_history_that_came_in_any_order():
+    rows = ["A,T1,,2023-10-09 22:00\n", "A,T1,,2021-01-01 10:00\n", "A,T1,,2023-10-02 22:00\n"]
+    loans("".join(rows), history=True)
+    Loan.objects.update(import_key=None)  # as if made at the desk
+    assert [loans(row, history=True) for row in rows] == [(0, 0, 1)] * 3

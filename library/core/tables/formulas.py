@@ -12,6 +12,8 @@ _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how other programs protect leading 
 
 
 def guard(cell: str) -> str:
+    if cell[:1].isalnum() and cell.isprintable() and ";" not in cell:  # nearly every cell
+        return cell
     return _UNGUARDED.sub(r"\1'", cell) if _UNGUARDED.search(cell) else cell
 
 

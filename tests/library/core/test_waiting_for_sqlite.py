@@ -8,7 +8,7 @@ import pytest
 from django.db import OperationalError, connection, transaction
 
 from library.core.models import Branch
-from library.core.pacing import IN_COMPANY
+from library.core.pacing import ALONE
 from library.core.sqlite3 import base
 
 pytestmark = [
@@ -41,7 +41,7 @@ def add_a_branch():
 def test_it_writes_once_within_the_pause(importer, write):
     importer.ends_at = 1
     write()
-    assert 1 <= importer.now < 1 + IN_COMPANY.pause / 5
+    assert 1 <= importer.now < 1 + ALONE.pause / 2
     assert Branch.objects.filter(name="North").count() == 1
     assert connection.connection.execute("PRAGMA busy_timeout").fetchone() == (30_000,)
 
