@@ -14,6 +14,7 @@ from library.core import audit, clock
 from library.core.errors import Refused
 from library.core.jobs import enqueue
 from library.core.models import Actor, User
+from library.core.pacing import paced_slices
 
 SEARCHES_IN_A_REQUEST = 5  # asking takes more trouble than searching, and says more
 MOST_OPEN_REQUESTS = 20
@@ -83,4 +84,6 @@ def most_wanted(state: str) -> QuerySet[WantedTitle]:
 
 def forget_old_searches() -> None:
     stale = WantedTitle.objects.filter(last_wanted_on__lt=clock.today() - KEEP_SEARCHES_FOR)
-    stale.filter(state=WantedTitle.State.OPEN, requests=None).delete()
+    unwanted = stale.filter(state=WantedTitle.State.OPEN, requests=None)
+    for some in paced_slices(unwanted):
+        unwanted.filter(pk__in=some).delete()  # unless someone has just asked for it

@@ -12,6 +12,7 @@ from circulation.models import AnsweredRequest
 from circulation.refusals import refused
 from library.core.encryption import keyed_hash
 from library.core.models import User
+from library.core.pacing import paced_slices
 from library.core.prepared import insert, update
 
 KEPT_FOR = timedelta(days=7)
@@ -54,4 +55,5 @@ def free_key(user: User, key: str, older_than: timedelta = timedelta(0)) -> None
 
 
 def drop_old_answers() -> None:
-    AnsweredRequest.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()
+    for old in paced_slices(AnsweredRequest.objects.filter(at__lt=timezone.now() - KEPT_FOR)):
+        old.delete()

@@ -1,9 +1,10 @@
 """Cutting the link between a reader and what they borrowed. It cannot be undone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 from operator import attrgetter
 
 from django.db import transaction
@@ -38,6 +39,7 @@ from readers.models import Reader
 
 SMALLEST_COHORT = 5
 AT_A_TIME = 500
+NIGHTLY_AT_A_TIME = 50  # of one reader's loans, so that a long history does not hold up the desk
 # The time of a look at the desk is that of a loan, but a look must last long enough to be audited.
 AUDIT_KEPT_WITHOUT_HISTORY = timedelta(days=30)
 _IMPORTED_WITH_NO_END = Q(returned_at=None, lost_at=None, claimed_at=None)
@@ -77,11 +79,18 @@ def forget_old_history() -> int:
         loans = Loan.objects.filter(_ended_by(over_by), reader=OuterRef("pk"))
         holds = Hold.objects.filter(_closed_by(over_by), reader=OuterRef("pk"))
         with_history = readers.filter(Exists(loans) | Exists(holds)).only("pk")
-        for reader in paced(with_history):
-            with suppress(Reader.DoesNotExist):  # erased or merged since
-                forgotten += forget(reader=reader, over_by=over_by)
+        forgotten += sum(paced(_forgetting(with_history, over_by)))
         _forget_traces(readers, over_by, audit_kept)
     return forgotten
+
+
+def _forgetting(readers: QuerySet[Reader], over_by: date) -> Iterator[int]:
+    """How many loans each transaction unlinked."""
+    for reader in readers:
+        count = NIGHTLY_AT_A_TIME
+        with suppress(Reader.DoesNotExist):  # erased or merged since
+            while count == NIGHTLY_AT_A_TIME:
+                yield (count := forget(reader=reader, over_by=over_by, most=NIGHTLY_AT_A_TIME))
 
 
 def _forget_traces(readers: QuerySet[Reader], day: date, audit_kept: timedelta) -> None:
@@ -114,14 +123,15 @@ def _forget_traces(readers: QuerySet[Reader], day: date, audit_kept: timedelta) 
 
 
 @transaction.atomic
-def forget(*, reader: Reader, over_by: date) -> int:
+def forget(*, reader: Reader, over_by: date, most: int | None = None) -> int:
     """Unlink the loans and holds that were over, and paid for, by that day. Counts the loans."""
     reader = lock_reader(reader)
     ended = reader.loans.filter(_ended_by(over_by)).select_related("rule")
     owing = {bill.loan_id for bill in ledger.unsettled_bills(reader.pk)}
     recent = LedgerEntry.objects.filter(bill__reader=reader, local_date__gt=over_by)
     waiting = owing | set(recent.values_list("bill__loan", flat=True))
-    loans = [loan for loan in ended if loan.pk not in waiting and not _may_be_refunded(loan)]
+    free = (each for each in ended if each.pk not in waiting and not _may_be_refunded(each))
+    loans = list(islice(free, most))
     holds = list(reader.holds.filter(_closed_by(over_by)))
     if loans or holds:
         _unlink(reader, loans, holds)

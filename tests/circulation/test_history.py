@@ -6,6 +6,7 @@ from django.db.models import Sum
 
 from circulation.integrity import find_faults
 from circulation.models import AnsweredRequest, CohortTotal, Hold, LendingSettings, Loan
+from circulation.services import history
 from circulation.services.history import set_keeps_history
 from circulation.services.holds import cancel_hold
 from circulation.services.losses import declare_lost
@@ -42,6 +43,24 @@ def test_c49_history_waits_for_the_money(usual, at):
         cohorts = table.objects.values_list("reader_type__name", "branch__name")
         assert set(cohorts) == {("Student", "Main")}
     assert CohortTotal.objects.aggregate(all=Sum("loans"))["all"] == 2
+
+
+def test_the_nightly_round_unlinks_a_long_history_a_few_loans_at_a_time(at, monkeypatch):
+    monkeypatch.setattr(history, "NIGHTLY_AT_A_TIME", 2)
+    LendingSettings(pk=1, retention_days=30).save()
+    reader, sizes = factories.reader(), []
+    for _loan in range(5):
+        give_back(lend(reader))
+    at("2047-01-01")
+
+    def listen(loans, **_):
+        sizes.append(len(loans))
+
+    loans_unlinking.connect(listen)
+    assert history.forget_old_history() == 5
+    loans_unlinking.disconnect(listen)
+    assert sizes == [2, 2, 1]
+    assert not reader.loans.exists()
 
 
 def test_history_is_kept_until_a_period_is_set(at):
