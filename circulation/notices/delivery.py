@@ -10,6 +10,7 @@ from django.core.mail import EmailMessage, get_connection
 from django.core.mail.backends.base import BaseEmailBackend
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
 
 from circulation.locks import lock
 from circulation.models import Notice, NoticeItem
@@ -39,6 +40,8 @@ def deliver_for_a_while() -> bool:
     )
     waiting = NoticeItem.objects.filter(~Exists(had_one), notice=None)
     groups = list(waiting.values_list("reader", "kind").distinct().order_by("kind", "reader"))
+    if groups and settings.MAIL_IS_SET_UP:
+        reverse("circulation:my_loans")  # a worker's first link loads every view: not under a lock
     server, stop_at = get_connection(), time.monotonic() + TURN_SECONDS
     try:
         for reader_id, kind in paced(groups):
