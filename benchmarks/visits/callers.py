@@ -5,17 +5,21 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
+from http.cookies import SimpleCookie
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
+from django.core.files.base import ContentFile
 from django.test import Client
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.urls import reverse
 from django.utils.crypto import get_random_string
 
 from library.accounts.idle import LAST_SEEN
 from library.core.credentials import create_token
-from library.core.models import User
+from library.core.models import AuditEntry, User
+from library.privacy.audit_words import VIEWS
 
 KEPT_OPEN_SECONDS = 5  # the server closes an idle connection
 
@@ -62,13 +66,15 @@ class Caller:
         return self.write("POST", url_name, *arguments, **fields)
 
     def write(self, method: str, url_name: str, /, *arguments: object, **fields: Any) -> "Request":
-        """JSON with a token, and otherwise a form."""
-        if "Authorization" in self.headers:
-            kind, body = "application/json", json.dumps(fields, default=str)
+        """An upload if there is a file, JSON with a token, and otherwise a form."""
+        if any(isinstance(value, ContentFile) for value in fields.values()):
+            kind, body = MULTIPART_CONTENT, encode_multipart(BOUNDARY, fields)
+        elif "Authorization" in self.headers:
+            kind, body = "application/json", json.dumps(fields, default=str).encode()
         else:
-            kind, body = "application/x-www-form-urlencoded", urlencode(fields, doseq=True)
+            kind, body = "application/x-www-form-urlencoded", urlencode(fields, doseq=True).encode()
         path = reverse(url_name, args=arguments)
-        return Request(self, url_name, method, path, body.encode(), {"Content-Type": kind})
+        return Request(self, url_name, method, path, body, {"Content-Type": kind})
 
     def send(self, method: str, path: str, body: bytes, headers: Mapping[str, str]) -> Answer:
         if time.monotonic() - self._used_at > KEPT_OPEN_SECONDS:
@@ -80,7 +86,11 @@ class Caller:
         response = self._connection.getresponse()
         content = response.read()
         self._used_at = time.monotonic()
-        return Answer(response.status, content, 1000 * (time.perf_counter() - started))
+        milliseconds = 1000 * (time.perf_counter() - started)
+        for header in response.headers.get_all("Set-Cookie", []):
+            if session := SimpleCookie(header).get(settings.SESSION_COOKIE_NAME):
+                self.cookies[session.key] = session.value
+        return Answer(response.status, content, milliseconds)
 
 
 @dataclass
@@ -93,13 +103,18 @@ class Request:
     headers: dict[str, str] = field(default_factory=dict)
     statuses: tuple[int, ...] = (200, 201, 202, 204)
     must_hold: str = ""
+    must_be_audited: bool = False  # a page redirects whether or not it refused
 
     def expecting(self, *statuses: int, holding: str = "") -> "Request":
         self.statuses, self.must_hold = statuses or self.statuses, holding
         return self
 
     def send(self) -> Answer:
+        latest = AuditEntry.objects.latest("pk").pk if self.must_be_audited else 0
         answer = self.caller.send(self.method, self.path, self.body, self.headers)
         if answer.status not in self.statuses or self.must_hold.encode() not in answer.body:
             raise Unexpected(f"{self.method} {self.path}: {answer.status} {answer.body[:600]!r}")
+        changes = AuditEntry.objects.exclude(action__in=VIEWS)
+        if self.must_be_audited and not changes.filter(pk__gt=latest).exists():
+            raise Unexpected(f"{self.method} {self.path}: nothing was changed")
         return answer

@@ -1,10 +1,12 @@
 """The people and things that visits are about, drawn afresh for each."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import cache, cached_property
 from itertools import cycle
 from random import Random
+from typing import Any, TypeVar
 
 from django.db.models import Max
 
@@ -29,14 +31,24 @@ FILTERS = [{}, {}, {}, {"availability": "on_shelf"}, {"language": "French"}, {"d
 ROOM_TO_BORROW = 3
 LENT, RETURNED = "Lent until", "Returned."
 
+T = TypeVar("T")
 
-class Cast:
+
+class Cast(ExitStack):
     def __init__(self, address: str, seed: int = 0) -> None:
+        super().__init__()
+        self.drawn: dict[object, Any] = {}
         self.address, self.random = address, Random(seed)
         self.visitor = Caller(address)
         self.branch = Branch.main()
         self.staff = cache(lambda role: Caller(address).signed_in(self.member(role)))
         self.staff_api = cache(lambda role: Caller(address).with_token(self.member(role)))
+
+    def the(self, draw: Callable[["Cast"], T]) -> T:
+        """The same one each time, until the next request is planned."""
+        if draw not in self.drawn:
+            self.drawn[draw] = draw(self)
+        return self.drawn[draw]
 
     def member(self, role: str) -> User:
         user = staff_named(role)
@@ -50,8 +62,15 @@ class Cast:
         return Caller(self.address).with_token(account_of(reader or self.reader()))
 
     def reader(self) -> Reader:
-        """One who is enrolled and has borrowed."""
-        return Reader.objects.get(pk=next(self._readers))
+        """One who is enrolled and has borrowed, and whom no earlier visit has spoilt."""
+        readers = Reader.objects.filter(
+            is_active=True,
+            card_stopped=False,
+            blocked=False,
+            keeps_history=True,
+            erasure_asked_at=None,
+        )
+        return next(found for pk in self._readers if (found := readers.filter(pk=pk).first()))
 
     def borrower(self) -> Reader:
         """One whom the desk will not refuse."""
