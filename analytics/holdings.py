@@ -33,9 +33,10 @@ def title_fields() -> list[Field]:
 
 def title_rows(ids: np.ndarray, *columns: Sequence[Cell]) -> list[Sequence[Cell]]:
     found = Title.objects.filter(pk__in=one_of(ids.tolist())).only("title", "record_id")
+    address = reverse("title", args=[0]).removesuffix("0/")  # once, for up to 10,000 rows
     titles = {
         title.pk: (
-            Key(str(title), str(title), url=reverse("title", args=[title.pk])),
+            Key(str(title), str(title), url=f"{address}{title.pk}/"),
             title.record_id,
         )
         for title in found.iterator()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from catalog.models import Copy
-from circulation.models import Hold, Reserve
+from circulation.models import Hold, PickupShelfPlace, Reserve
 from circulation.policy.matching import share_out
 from circulation.rules import RuleBook
 from circulation.services.holds import HOLDABLE
@@ -46,9 +46,10 @@ def pull_list(branch: Branch | None) -> list[Pull]:
 def to_clear(branch: Branch | None) -> QuerySet[Copy]:
     """Copies on a pickup shelf that nobody is coming for. A scan sends each on."""
     coming = Hold.objects.assigned().filter(copy=OuterRef("pk"), pickup_by__gte=clock.today())
-    copies = Copy.objects.filter(~Exists(coming), status=Copy.Status.ON_HOLD_SHELF)
-    if branch:
-        copies = copies.filter(pickup_shelf__branch=branch)
+    places = PickupShelfPlace.objects.filter(**{"branch": branch} if branch else {})
+    copies = Copy.objects.filter(
+        ~Exists(coming), pk__in=places.values("copy"), status=Copy.Status.ON_HOLD_SHELF
+    )
     return copies.select_related("title").order_by("pk")
 
 

@@ -5,6 +5,7 @@ from datetime import date
 from django.db.models import Count, QuerySet
 
 from catalog.models import Copy
+from circulation.models import InHouseUse
 from library.core.models import Branch
 
 
@@ -14,5 +15,6 @@ def used_copies(
     """The most used first, each with `uses`. Both days count."""
     given = {"local_date__gte": first_day, "local_date__lte": last_day, "branch": branch}
     wanted = {f"in_house_uses__{name}": value for name, value in given.items() if value}
-    copies = Copy.objects.filter(in_house_uses__isnull=False, **wanted).prefetch_related("title")
+    used = Copy.objects.filter(pk__in=InHouseUse.objects.values("copy"))  # or SQLite tries them all
+    copies = used.filter(in_house_uses__isnull=False, **wanted).prefetch_related("title")
     return copies.annotate(uses=Count("in_house_uses")).order_by("-uses", "pk")

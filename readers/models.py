@@ -94,6 +94,16 @@ class Reader(models.Model):
 
     objects = ReaderQuerySet.as_manager()
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["college", "reader_type", "entry_year"], name="readers_by_cohort"),
+            models.Index(
+                fields=["erasure_asked_at"],
+                condition=models.Q(erasure_asked_at__isnull=False),
+                name="readers_awaiting_erasure",
+            ),
+        ]
+
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.refresh_hashes()
         super().save(*args, **kwargs)

@@ -87,6 +87,13 @@ class Loan(Cohort):
             models.Index(
                 fields=["reader"], condition=UNRESOLVED, name="unresolved_loans_by_reader"
             ),
+            models.Index(fields=["id"], condition=Q(state="open"), name="open_loans_by_id"),
+            # With OR, since SQLite does not see that one state is among those of an IN.
+            models.Index(
+                fields=["state"],
+                condition=Q(state="lost") | Q(state="claimed"),
+                name="lost_and_claimed_loans",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -1,6 +1,7 @@
 """Gathering what readers must be told into one notice of each kind a day, and sending it."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from smtplib import SMTPDataError, SMTPRecipientsRefused
@@ -14,7 +15,7 @@ from django.urls import reverse
 
 from circulation.locks import lock
 from circulation.models import Notice, NoticeItem
-from circulation.notices.wording import Letter, is_still_true, letter_for
+from circulation.notices.wording import Letter, is_still_true, letters_for
 from library.core import audit, clock
 from library.core.jobs import TryLater
 from library.core.models import Actor
@@ -92,7 +93,7 @@ def _gather(reader_id: int, kind: str) -> tuple[Notice | None, Letter | None]:
     if not is_new:
         return None, None
     waiting.filter(pk__in=[item.pk for item in items]).update(notice=notice)
-    return notice, letter_for(notice, items) if by_mail else None
+    return notice, letters_for({notice: items})[notice] if by_mail else None
 
 
 def _send(letter: Letter, address: str, server: BaseEmailBackend) -> str | None:
@@ -115,8 +116,12 @@ def _send(letter: Letter, address: str, server: BaseEmailBackend) -> str | None:
 
 def letters(notices: Iterable[Notice]) -> list[tuple[Notice, Letter]]:
     """As they would read now. One with nothing left to say is passed over."""
-    said = ((notice, _true_items(notice)) for notice in notices)
-    return [(notice, letter_for(notice, items)) for notice, items in said if items]
+    by_id = {notice.pk: notice for notice in notices}
+    true: dict[int | None, list[NoticeItem]] = defaultdict(list)
+    for item in filter(is_still_true, with_subjects(NoticeItem.objects.filter(notice__in=by_id))):
+        true[item.notice_id].append(item)
+    said = {notice: true[pk] for pk, notice in by_id.items() if pk in true}
+    return list(letters_for(said).items())
 
 
 def _true_items(notice: Notice) -> list[NoticeItem]:
@@ -124,7 +129,11 @@ def _true_items(notice: Notice) -> list[NoticeItem]:
 
 
 def to_print() -> QuerySet[Notice]:
-    return Notice.objects.filter(state=State.TO_PRINT).select_related("reader__user").order_by("pk")
+    return (
+        Notice.objects.filter(state=State.TO_PRINT)
+        .select_related("reader__user", "reader__college")
+        .order_by("pk")
+    )
 
 
 @transaction.atomic

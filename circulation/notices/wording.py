@@ -1,6 +1,7 @@
 """The text of a notice. A template only has $names filled in, so it cannot run anything."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from string import Template
 
@@ -84,17 +85,29 @@ class Letter:
     body: str
 
 
-def letter_for(notice: Notice, items: Iterable[NoticeItem]) -> Letter:
-    with writing_to(notice.reader.user):
-        return _letter(notice, items)
+def letters_for(items_of: Mapping[Notice, Iterable[NoticeItem]]) -> dict[Notice, Letter]:
+    """An overdue notice lists all that is late, with what was in an earlier one."""
+    overdue = [notice.reader_id for notice in items_of if notice.kind == NoticeKind.OVERDUE]
+    loans = Loan.objects.overdue().filter(reader__in=overdue).select_related("title", "copy")
+    late: dict[int | None, list[Loan]] = defaultdict(list)
+    for loan in loans.order_by("due_at", "pk"):
+        late[loan.reader_id].append(loan)
+    letters, templates = {}, {}
+    for notice, items in items_of.items():
+        with writing_to(notice.reader.user):
+            if (which := (notice.kind, get_language())) not in templates:
+                templates[which] = template_for(notice.kind)
+            lines = (
+                map(line_for, late[notice.reader_id])
+                if notice.kind == NoticeKind.OVERDUE
+                else (line_for(about, i.reason) for i in items if (about := i.loan or i.hold))
+            )
+            letters[notice] = _letter(notice, templates[which], lines)
+    return letters
 
 
-def _letter(notice: Notice, items: Iterable[NoticeItem]) -> Letter:
-    lines = [line_for(about, item.reason) for item in items if (about := item.loan or item.hold)]
-    if notice.kind == NoticeKind.OVERDUE:  # with those that were in an earlier notice
-        late = notice.reader.loans.overdue().select_related("title", "copy")
-        lines = [line_for(loan) for loan in late.order_by("due_at", "pk")]
-    library, template = Library.current(), template_for(notice.kind)
+def _letter(notice: Notice, template: NoticeTemplate, lines: Iterable[str]) -> Letter:
+    library = Library.current()
     page = "my_holds" if notice.kind == NoticeKind.HOLD_READY else "my_loans"
     values = {
         "name": notice.reader.name or _("reader"),

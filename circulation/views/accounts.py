@@ -78,7 +78,9 @@ def history_step(reader: Reader) -> Step:
 def receipt(request: SignedInRequest, pk: int) -> HttpResponse:
     account = _account(request, pk)
     kinds = [LedgerEntry.Kind.PAYMENT, LedgerEntry.Kind.REFUND]
-    paid = account.entries.filter(local_date=clock.today(), kind__in=kinds)
+    # Given the date, SQLite would start from everybody's entries of the day.
+    entries, today = account.entries.filter(kind__in=kinds), clock.today()
+    paid = [entry for entry in entries if entry.local_date == today]
     return render(request, "circulation/accounts/receipt.html", {"account": account, "paid": paid})
 
 

@@ -25,12 +25,15 @@ class OnShelf(NamedTuple):
 def on_the_shelf(reader: Reader, branch: Branch) -> list[OnShelf]:
     audience = Audience([reader])
     entries = current_lists(audience, STORED_DEPTH)[reader.pk]
-    shelved = Copy.objects.filter(branch=branch, status=Copy.Status.AVAILABLE).exclude(
+    free = Copy.objects.filter(status=Copy.Status.AVAILABLE).exclude(
         title__in=Hold.objects.waiting().values("title")
     )
-    copies = _lendable(reader, list(shelved.filter(title__in=[each.title_id for each in entries])))
+    # Given the branch too, SQLite would walk all of its copies.
+    anywhere = free.filter(title__in=[each.title_id for each in entries])
+    copies = _lendable(reader, [copy for copy in anywhere if copy.branch_id == branch.pk])
     if len(copies) < SHOWN:  # a small branch may have none of the list
-        newest = _lendable(reader, list(shelved.order_by("-pk")[: 4 * STORED_DEPTH]))
+        shelved = free.filter(branch=branch).order_by("-pk")
+        newest = _lendable(reader, list(shelved[: 4 * STORED_DEPTH]))
         rest = [Entry(pk, Reason.FROM_THE_CATALOGUE, policy=Policy.GENERAL) for pk in newest]
         listed = [entry for entry in entries if entry.title_id in copies]
         entries, copies = unmet(listed + rest, audience.works_met(reader.pk)), newest | copies

@@ -25,6 +25,7 @@ OF_EVERYONE = [
     *("readers.exported", "loans.exported", "suggestions.exported"),
     *("readers.imported", "loans.imported", "holds.imported", "balances.imported"),
 ]
+OF_A_COHORT = ["cohort.changed", "cohort.change_undone"]
 
 
 class StaffField(forms.ModelChoiceField):
@@ -92,14 +93,15 @@ def show(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 
 def _about(reader: Reader) -> QuerySet[AuditEntry]:
     changes = FormerTerms.objects.filter(reader=reader).values("change")
-    theirs = (
-        Q(reader_id=reader.pk)
-        | Q(action__in=OF_EVERYONE, at__gte=reader.created_at)
-        | Q(action__in=["cohort.changed", "cohort.change_undone"], subject_id__in=changes)
+    ids = AuditEntry.objects.values("pk")
+    of_many = ids.filter(reader_id=None)
+    # With OR, the database would walk the whole trail from its end to fill one page.
+    theirs = ids.filter(reader_id=reader.pk).union(
+        of_many.filter(action__in=OF_EVERYONE, at__gte=reader.created_at),
+        of_many.filter(action__in=OF_A_COHORT, subject_id__in=changes),
+        ids.filter(subject_type=User._meta.label_lower, subject_id=reader.user_id or 0),
     )
-    if reader.user_id:
-        theirs |= Q(subject_type=User._meta.label_lower, subject_id=reader.user_id)
-    return AuditEntry.objects.filter(theirs)
+    return AuditEntry.objects.filter(pk__in=theirs)
 
 
 def _about_anyone(*, with_lists: bool) -> QuerySet[AuditEntry]:

@@ -15,7 +15,7 @@ from readers.services import lock_readers
 
 
 def waiting() -> QuerySet[Reader]:
-    return Reader.objects.exclude(erasure_asked_at=None).order_by("erasure_asked_at", "pk")
+    return Reader.objects.filter(erasure_asked_at__isnull=False).order_by("erasure_asked_at", "pk")
 
 
 def obstacles_to(reader: Reader) -> list[Refusal]:

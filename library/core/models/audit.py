@@ -13,3 +13,16 @@ class AuditEntry(models.Model):
     # A bare id, because readers live in a higher app. Clearing it unlinks the reader.
     reader_id = models.BigIntegerField(null=True, db_index=True)
     details = models.JSONField(default=dict)
+
+    class Meta:
+        # Both leave out loans and looks, which are nearly all of the trail.
+        indexes = [
+            models.Index(
+                fields=["action"], condition=models.Q(reader_id=None), name="audit_of_no_reader"
+            ),
+            models.Index(
+                fields=["subject_id"],
+                condition=models.Q(subject_type="core.user"),
+                name="audit_of_accounts",
+            ),
+        ]

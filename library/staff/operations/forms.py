@@ -1,6 +1,7 @@
 """The parts of the set-up page. A field that the environment fixes is shown, and disabled."""
 
 import re
+from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -20,6 +21,7 @@ from library.serving.listener import MAX_PORT
 _HOST = re.compile(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?", re.ASCII)
 
 
+@cache  # finding them opens hundreds of files
 def _time_zones() -> list[tuple[str, str]]:
     return [(zone, zone.replace("_", " ")) for zone in sorted(available_timezones())]
 

@@ -43,10 +43,11 @@ def holdings() -> dict[str, Any]:
 
 
 def on_going_live() -> dict[str, int]:
-    overdue = Loan.objects.overdue()
+    # Asked for distinct readers, SQLite would walk every loan in its reader's order.
+    overdue = list(Loan.objects.overdue().values_list("reader", flat=True))
     return {
-        "overdue_loans": overdue.count(),
-        "overdue_readers": overdue.values("reader").distinct().count(),
+        "overdue_loans": len(overdue),
+        "overdue_readers": len(set(overdue)),
         "loans_to_be_lost": len(long_overdue()),
         "notices_waiting": NoticeItem.objects.filter(notice=None).count(),
     }
