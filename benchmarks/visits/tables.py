@@ -67,7 +67,7 @@ class Table:
     def delete(self, name: str, /, *arguments: object) -> None:
         self._add("DELETE", name, arguments, {}, is_audited=True)
 
-    def _add(self, method: str, names: str, *given: Any, **options: bool) -> None:
+    def _add(self, method: str, names: str, *given: Any, **options: Any) -> None:
         for name in names.split():
             url_name = f"{self.namespace}:{name}".lstrip(":")
             row = Row(self, method, url_name, *given, **options)
