@@ -42,7 +42,8 @@ def university(
         with Library(folder, database, _files(data, size)) as library:
             library.run("init")  # what was kept may be from before a migration
             if vectors:
-                library.call("benchmarks.university.furnishing:encode", _cache() / "vectors")
+                kept = _cache() / f"{size.name}-vectors"
+                library.call("benchmarks.university.furnishing:encode", kept)
             yield library
 
 

@@ -1,7 +1,7 @@
 """A generated catalogue: topics of a hundred titles, each spliced from a dozen real neighbours.
 
 Three topics in four are French, from Lausanne's records, and the rest Chinese, from Campus's
-subjects. A smaller catalogue is the first topics of a larger one, so they share text vectors.
+subjects. A smaller catalogue is the first topics of a larger one.
 """
 
 from collections.abc import Iterator
