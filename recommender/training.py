@@ -11,12 +11,14 @@ from django.utils import timezone
 
 from circulation.models import Loan
 from library.core.commands import Progress
-from library.core.tables.bulk import one_of
+from library.core.tables.bulk import one_of, tuned_for_bulk
 from readers.models import Reader
 from recommender import generations, storage
 from recommender.eligibility import is_learned_from
 from recommender.engine import text
 from recommender.engine.bandit.listing import Lister
+from recommender.engine.bundle import Bundle
+from recommender.engine.data import Library
 from recommender.engine.fusion.evidence import unnamed_borrowers
 from recommender.engine.settings import Settings
 from recommender.engine.training import train
@@ -32,50 +34,62 @@ from recommender.snapshot import read_library, read_titles
 
 # Where each part of the job ends on the progress bar.
 ENCODED, TRAINED, RANKED = 0.2, 0.8, 0.99
+RANKING = "Making each reader's list"
 
 
 def train_and_publish(progress: Progress) -> Generation:
     generation = Generation.objects.create()
     try:
-        generations.go_live(generation, _build(generation, progress))
+        progress(0, "Reading the library")
+        readers = Reader.objects.filter(is_learned_from())
+        lent = read_library(read_titles(), readers, generation.snapshot_at)
+        library, responses = with_responses(lent, readers, generation.snapshot_at)
+        bundle = _fit(generation, library, lent, progress)
+        # Or the collector's sweeps, which are long with torch loaded, would fall in transactions.
+        with tuned_for_bulk():
+            lister = Lister(bundle, library.titles, settings.BANDIT_PLACES)
+            form_groups(generation, lister, lister.reader_vectors(library, responses))
+            _make_lists(generation, lister, library, progress)
+            store_related_titles(lent, partial(progress, RANKED))
+            restock_shelves()
+            _rank_the_active(generation, lister, partial(progress, RANKED, RANKING))
+            generations.go_live(generation, lister)
     finally:
         generations.delete_up_to(generation)
     return generation
 
 
-def _build(generation: Generation, progress: Progress) -> Lister:
+def _fit(generation: Generation, library: Library, lent: Library, progress: Progress) -> Bundle:
+    """`lent` has only the real loans of `library`."""
     engine_settings = Settings(threads=settings.TRAINING_THREADS)
-    progress(0, "Reading the library")
-    titles = read_titles()
-    readers = Reader.objects.filter(is_learned_from())
-    lent = read_library(titles, readers, generation.snapshot_at)
-    library, responses = with_responses(lent, readers, generation.snapshot_at)
-
     vectors, encoders = None, Counter[str]()
     if settings.TEXT_MODEL and len(library.loans):
         try:
             encoding = _Span(progress, 0, ENCODED)
-            vectors, encoders = title_vectors(titles, engine_settings, encoding)
+            vectors, encoders = title_vectors(library.titles, engine_settings, encoding)
         except text.TextModelUnavailable as error:
             generation.text_model_error = str(error)
 
     bundle = train(library, vectors, engine_settings, _Span(progress, ENCODED, TRAINED, stages=14))
     bundle = replace(bundle, lent=unnamed_borrowers(lent, engine_settings.seed))
     storage.save_bundle(generation, bundle)
-    generation.summary = {**bundle.summary, "loans": len(lent.loans)}
+    generation.summary = {
+        **bundle.summary,
+        "loans": len(lent.loans),
+        "shares": {"encoding": encoders},
+    }
     generation.save()
+    return bundle
 
-    lister = Lister(bundle, titles, settings.BANDIT_PLACES)
-    form_groups(generation, lister, lister.reader_vectors(library, responses))
-    ranking = partial(_Span(progress, TRAINED, RANKED, stages=1), "Making each reader's list")
-    rankers = rank_readers(generation, lister, shares_of(library), ranking)
-    generation.summary["shares"] = {"encoding": encoders, "ranking": rankers}
+
+def _make_lists(
+    generation: Generation, lister: Lister, library: Library, progress: Progress
+) -> None:
+    report = partial(_Span(progress, TRAINED, RANKED, stages=1), RANKING)
+    rankers = rank_readers(generation, lister, shares_of(library), report)
+    generation.summary["shares"]["ranking"] = rankers
     generation.save(update_fields=["summary"])
     generations.store_cohort_lists(generation, lister.ranker, library)
-    store_related_titles(lent, partial(progress, RANKED))
-    restock_shelves()
-    _rank_the_active(generation, lister, partial(progress, RANKED, "Making each reader's list"))
-    return lister
 
 
 def _rank_the_active(generation: Generation, lister: Lister, pause: Callable[[], None]) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from circulation.models import Hold, Loan
 from library.core.prepared import insert
+from library.core.tables.bulk import inserter
 from readers.models import Reader
 from recommender.engine.bandit.rewards import Response
 from recommender.models import Feedback
@@ -19,8 +20,7 @@ def note(
 
 
 def note_stale(reader_ids: Iterable[int]) -> None:
-    rows = (Feedback(reader_id=reader_id, kind=Feedback.STALE) for reader_id in set(reader_ids))
-    Feedback.objects.bulk_create(rows)
+    inserter(Feedback, [{"reader_id": pk, "kind": Feedback.STALE} for pk in set(reader_ids)])()
 
 
 def note_loan(*, loan: Loan, **_: Any) -> None:

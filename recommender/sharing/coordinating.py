@@ -34,7 +34,8 @@ def coordinate(
 ) -> Counter[str]:
     """Says how many shares each worker did: all of them, unless a later run took the work over."""
     with transaction.atomic():
-        SharedWork.objects.filter(kind=work.kind).delete()  # what a killed run left
+        earlier = SharedWork.objects.filter(kind=work.kind)  # what a killed run left
+        earlier.exclude(generation__gt=work.generation_id or 0).delete()
         work.save()
         Share.objects.bulk_create(Share(work=work, ids=ids) for ids in shares)
     done = work.shares.filter(state=Share.State.DONE)

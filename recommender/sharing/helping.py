@@ -5,6 +5,7 @@ import logging
 
 from library.core.errors import LibraryError
 from library.core.jobs.running import Stopping, stopping
+from library.core.jobs.setbacks import setback_behind
 from recommender.engine.bundle import UnreadableBundle
 from recommender.engine.text import TextModelUnavailable
 from recommender.models import Share, SharedWork
@@ -13,6 +14,7 @@ from recommender.sharing.coordinating import take_shares
 
 logger = logging.getLogger(__name__)
 
+PAUSE_AFTER_SETBACK_SECONDS = 10
 PREPARERS = {SharedWork.Kind.ENCODING: encoding.prepare, SharedWork.Kind.RANKING: ranking.prepare}
 
 _failed_at: set[str] = set()  # or this worker would load, fail and be invited again, to the end
@@ -27,14 +29,21 @@ def help_with(work_id: str) -> None:
         take_shares(work, PREPARERS[SharedWork.Kind(work.kind)](work), _carry_on)
     except Stopping:
         pass
-    except (LibraryError, TextModelUnavailable, UnreadableBundle) as error:
-        _failed_at.add(work_id)
-        if SharedWork.objects.filter(pk=work_id).exists():  # else it ended while this loaded
-            logger.warning("This worker leaves the %s to the others. %s", work.kind, error)
-    except Exception:
-        _failed_at.add(work_id)
-        logger.exception("This worker leaves the %s to the others", work.kind)
+    except Exception as error:
+        _report(work, error)
     gc.collect()  # torch's modules refer to each other
+
+
+def _report(work: SharedWork, error: Exception) -> None:
+    if cause := setback_behind(error):
+        logger.warning("This worker will try the %s again: %s", work.kind, cause)
+        stopping.wait(PAUSE_AFTER_SETBACK_SECONDS)
+        return
+    _failed_at.add(str(work.pk))
+    if not isinstance(error, LibraryError | TextModelUnavailable | UnreadableBundle):
+        logger.error("This worker leaves the %s to the others", work.kind, exc_info=error)
+    elif SharedWork.objects.filter(pk=work.pk).exists():  # else it ended while this loaded
+        logger.warning("This worker leaves the %s to the others. %s", work.kind, error)
 
 
 def _carry_on() -> None:
