@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q
 
 from catalog.models import Copy, Title
 from circulation.models import Loan
@@ -79,7 +79,9 @@ def _stock(shelf: ThemedShelf) -> tuple[int, list[ShelfFront]]:
 
 def _demand(title_ids: list[int]) -> dict[int | None, Counter[int]]:
     """By college, and under None for the library: the titles that enough readers have had."""
-    loans = Loan.objects.filter(reader__in=Reader.objects.filter(is_learned_from()))
+    # Not `reader__in`, for which SQLite would walk every reader's loans in each query.
+    borrower = Reader.objects.filter(is_learned_from(), pk=OuterRef("reader"))
+    loans = Loan.objects.filter(Exists(borrower))
     past = Loan.objects.filter(local_date__lte=clock.today())
     present = past.aggregate(day=Max("local_date"))["day"] or clock.today()
     counts = {

@@ -1,6 +1,7 @@
 """Training cut into shares, with the other workers played by this process."""
 
 import os
+import weakref
 from collections import Counter
 from datetime import timedelta
 
@@ -52,16 +53,22 @@ def test_a_helper_loads_once_and_ranks_from_the_snapshots_catalogue(
     shared, two_tastes, monkeypatch, settings
 ):
     loads, load = [], storage.load_bundle
-    monkeypatch.setattr(storage, "load_bundle", lambda it: loads.append(it) or load(it))
+
+    def watched_load(generation):
+        loads.append(weakref.ref(bundle := load(generation)))
+        return bundle
+
+    monkeypatch.setattr(storage, "load_bundle", watched_load)
 
     def help_after_an_edit(work):
         late = factories.title("Law 7")
         helping.help_with(str(work.pk))
+        assert [bundle() for bundle in loads] == [None]  # loaded once, and let go
         assert set(work.shares.values_list("state", flat=True)) == {"done"}
         assert late.pk not in {entry[0] for row in stored_lists() for entry in row[0]}
 
     shared(help_after_an_edit)
-    assert len(loads) == 1 and len(stored_lists()) == 12
+    assert len(stored_lists()) == 12
     assert not Share.objects.exists() and list(Job.objects.values_list("kind")) == [("train",)]
     assert not [path for path in (settings.MEDIA_ROOT / "training").rglob("*") if path.is_file()]
 

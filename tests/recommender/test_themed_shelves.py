@@ -1,5 +1,7 @@
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from catalog.merging import merge_titles
@@ -140,3 +142,17 @@ def test_the_night_restocks_a_shelf_and_a_merge_breaks_nothing(library):
     merge_titles(kept=kept, merged=merged, actor=None)
 
     assert titles_on(shelf, reader) == [kept]
+
+
+def test_stocking_a_shelf_does_not_walk_every_readers_loans(library):
+    for number in range(100):
+        factories.title(class_number=f"B{number}")
+    with CaptureQueriesContext(connection) as queries:
+        shelf_of(class_numbers="B")
+
+    counts = [query["sql"] for query in queries if "COUNT(DISTINCT" in query["sql"]]
+    assert len(counts) == 2
+    if connection.vendor == "sqlite":  # which has no statistics, so plans alike at any size
+        for count in counts:
+            plan = connection.connection.execute(f"EXPLAIN QUERY PLAN {count}").fetchall()
+            assert "(title_id=?)" in plan[0][-1]
