@@ -159,10 +159,7 @@ def requeue_abandoned() -> None:
 
 
 def run_now(kind: str, watcher: Progress, **arguments: object) -> Job:
-    """Run the job here, or follow it if a worker is quicker. Raises if it fails.
-
-    Also if it is put off: the command need not wait, since a worker will take it up.
-    """
+    """Run the job here, or follow it if a worker is quicker. Raises if it fails or is put off."""
     job = queued_job(kind, arguments)
     Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(
         not_before=timezone.now(), error=""
