@@ -52,11 +52,12 @@ def by_group(scope: Scope, name: str) -> Axis:
 
 
 def by_grade(scope: Scope) -> Axis:
-    grades = pick(scope.data.loans["grade"], scope.loans)
+    grades = scope.data.loans["grade"]
     unlinked = CohortTotal.objects.aggregate(highest=Max("grade", default=0))["highest"]
-    highest = max(int(scope.data.loans["grade"].max()), unlinked)
+    highest = max(int(grades.max()), unlinked)
+    places = np.r_[highest, :highest].astype(type_for(highest + 1))
     keys = [Key(grade, _("Year %(grade)d") % {"grade": grade}) for grade in range(1, highest + 1)]
-    return Axis("grade", [*keys, unknown()], look_up(np.r_[highest, :highest].astype("i2"), grades))
+    return Axis("grade", [*keys, unknown()], pick(grades, scope.loans, through=places))
 
 
 def by_hour(hours: np.ndarray) -> Axis:
@@ -126,7 +127,7 @@ def by_class(scope: Scope, most: int) -> tuple[Axis, np.ndarray]:
     class_of_title = index.below(scope.filters.book_class).astype(type_for(len(index.keys)))[
         titles["label"]
     ]
-    classes = look_up(class_of_title, scope.titles_of(scope.loans))
+    classes = scope.titles_of(scope.loans, through=class_of_title)
     counts = tally(classes, len(index.keys))
     if not scope.sees_all:  # merely listing a class would tell that these readers borrowed from it
         counts[has_few_readers(scope.data.loans, scope.loans, classes, len(counts))] = 0

@@ -90,11 +90,11 @@ class Scope:
         self.shared["has_withheld"] = self.shared.get("has_withheld") or withheld.any()
         return withheld
 
-    def titles_of(self, loans: np.ndarray) -> np.ndarray:
-        """The title of each of these loans, or 0 where it is withheld."""
-        titles = pick(self.data.loans["title"], loans)
+    def titles_of(self, loans: np.ndarray, through: np.ndarray | None = None) -> np.ndarray:
+        """The title of each of these loans, or 0 where it is withheld. `through` is `pick`'s."""
+        titles = pick(self.data.loans["title"], loans, through)
         if not self.sees_all:
-            titles[pick(self.withheld(), loans)] = 0
+            titles[pick(self.withheld(), loans)] = 0 if through is None else through[0]
         return titles
 
     @cached_property

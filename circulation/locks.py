@@ -5,7 +5,7 @@ locks and needs none, because each transaction there holds the whole database fr
 """
 
 from collections.abc import Collection, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
@@ -13,28 +13,16 @@ from django.db.models import QuerySet
 from catalog.models import Copy, Title
 from circulation.models import Hold, Loan
 from circulation.scans import current_loan
-from library.core.prepared import prepared
+from library.core.prepared import prepared, row_of
 from readers.models import Reader
 
 Ids = Iterable[int | None]
-Row = TypeVar("Row", Reader, Copy, Loan, Hold)
 
 
 @prepared
 def _locked(ids: Collection[int], *, model: Any) -> QuerySet[Any]:
     rows = model.objects.filter(pk__in=ids).order_by("pk")
     return rows.select_for_update(no_key=True).values_list("pk")
-
-
-@prepared
-def _row(pk: int, *, model: Any) -> QuerySet[Any]:
-    return model.objects.filter(pk=pk)
-
-
-def afresh(model: type[Row], pk: int) -> Row:
-    for row in _row(pk, model=model):
-        return row
-    raise model.DoesNotExist
 
 
 def lock(*, readers: Ids = (), titles: Ids = (), copies: Ids = ()) -> None:
@@ -48,7 +36,7 @@ def lock(*, readers: Ids = (), titles: Ids = (), copies: Ids = ()) -> None:
 
 def lock_reader(reader: Reader) -> Reader:
     lock(readers=[reader.pk])
-    return afresh(Reader, reader.pk)
+    return row_of(Reader, reader.pk)
 
 
 def lock_copy(copy_id: int, reader_id: int | None = None) -> tuple[Copy, Loan | None]:
@@ -72,7 +60,7 @@ def lock_loan(loan: Loan) -> Loan:
         if current and current.pk == loan.pk:
             return current
     lock(readers=[loan.reader_id])
-    return afresh(Loan, loan.pk)
+    return row_of(Loan, loan.pk)
 
 
 def lock_hold(hold: Hold) -> Hold:
@@ -81,7 +69,7 @@ def lock_hold(hold: Hold) -> Hold:
         title_id = hold.title_id
         attempt = transaction.savepoint()
         lock(readers=[hold.reader_id], titles=[title_id])
-        hold = afresh(Hold, hold.pk)
+        hold = row_of(Hold, hold.pk)
         if hold.title_id == title_id:
             lock(copies=[hold.copy_id])
             return hold
@@ -89,5 +77,5 @@ def lock_hold(hold: Hold) -> Hold:
 
 
 def _copy_and_loan(copy_id: int) -> tuple[Copy, Loan | None]:
-    copy = afresh(Copy, copy_id)
+    copy = row_of(Copy, copy_id)
     return copy, current_loan(copy)

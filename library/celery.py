@@ -43,7 +43,6 @@ if settings.REDIS_URL:
         },
     )
 else:
-    # No `sqla+` URL: kombu would take its transport from that, and pass over this one.
     app.conf.update(
         broker_url="embedded://localhost", broker_transport="library.embedded_broker:Transport"
     )

@@ -25,11 +25,17 @@ def look_up(column: np.ndarray, ids: np.ndarray) -> np.ndarray:
     return found
 
 
-def pick(column: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """`column[chosen]`, which is several times slower when the chosen rows are scattered."""
-    picked, done = np.empty(np.count_nonzero(chosen), column.dtype), 0
+def pick(column: np.ndarray, chosen: np.ndarray, through: np.ndarray | None = None) -> np.ndarray:
+    """`column[chosen]`, which is several times slower when the chosen rows are scattered.
+
+    With `through`, those are ids and are looked up there, without ever being held all at once.
+    """
+    dtype = (column if through is None else through).dtype
+    picked, done = np.empty(np.count_nonzero(chosen), dtype), 0
     for part in strides(len(chosen)):
         values = column[part].compress(chosen[part])
+        if through is not None:
+            values = look_up(through, values)
         picked[done : (done := done + len(values))] = values
     return picked
 

@@ -40,7 +40,7 @@ def _may_be_named(scope: Scope, loans: np.ndarray, titles: np.ndarray) -> np.nda
         return titles
     place_of = np.full(_size(scope), len(titles), np.int16)
     place_of[titles] = range(len(titles))
-    places = look_up(place_of, scope.titles_of(loans))
+    places = scope.titles_of(loans, through=place_of)
     return titles[~has_few_readers(scope.data.loans, loans, places, len(titles) + 1)[:-1]]
 
 

@@ -1,9 +1,8 @@
-from contextlib import suppress
 from datetime import datetime
-from typing import Any
 
 from django import forms
-from django.db.models import Model, QuerySet
+from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import Model
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -12,30 +11,24 @@ from catalog.models import Copy
 from circulation.models import Mode
 from circulation.services.overrides import OVERRIDABLE, Overrides
 from library.core.models import Branch
-from library.core.prepared import prepared
+from library.core.prepared import row_of
 from readers.models import Reader
-
-
-@prepared
-def _row(pk: int, *, model: Any, joined: str) -> QuerySet[Any]:
-    rows = model.objects.filter(pk=pk)
-    return rows.select_related(joined) if joined else rows
 
 
 class RowField(forms.Field):
     """A row by its id. `ModelChoiceField` would copy and compile its queryset for each scan."""
 
-    def __init__(self, model: type[Model], joined: str = "", required: bool = False) -> None:
+    def __init__(self, model: type[Model], *joined: str, required: bool = False) -> None:
         super().__init__(required=required)
         self.model, self.joined = model, joined
 
     def to_python(self, value: object) -> Model | None:
         if value in self.empty_values:
             return None
-        with suppress(ValueError):
-            for row in _row(int(str(value)), model=self.model, joined=self.joined):
-                return row
-        return self.when_missing()
+        try:
+            return row_of(self.model, int(str(value)), *self.joined)
+        except (ValueError, ObjectDoesNotExist):
+            return self.when_missing()
 
     def when_missing(self) -> Model | None:
         message = forms.ModelChoiceField.default_error_messages["invalid_choice"]

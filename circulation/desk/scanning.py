@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from catalog.models import Copy
 from circulation import scans
 from circulation.desk.forms import ScanForm
-from circulation.locks import afresh
 from circulation.models import Mode
 from circulation.models.fields import ZERO
 from circulation.refusals import refused
@@ -25,6 +24,7 @@ from circulation.services.returns import check_in
 from library.core import audit
 from library.core.errors import Refusal, Refused
 from library.core.models import User
+from library.core.prepared import row_of
 from readers.cards import CardStopped
 from readers.models import Reader
 from readers.search import find_readers
@@ -188,7 +188,7 @@ class Scan:
             scanned_at=self.scanned_at,
         )
         if returned.loan and returned.loan.reader_id:  # the outcome names the last borrower
-            returned.loan.reader = afresh(Reader, returned.loan.reader_id)
+            returned.loan.reader = row_of(Reader, returned.loan.reader_id)
         tone = "done" if returned.copy.status == Copy.Status.AVAILABLE else "attention"
         return Outcome("returned", tone, {"returned": returned, "ending": returned.ending})
 

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from catalog.models import Copy
 from circulation.calendars import calendar_of, due_under
-from circulation.locks import afresh, lock_copy
+from circulation.locks import lock_copy
 from circulation.models import Hold, Loan
 from circulation.policy import obstacles
 from circulation.policy.obstacles import Obstacle
@@ -22,7 +22,7 @@ from circulation.signals import loan_opened
 from circulation.staff_branches import acting_branch, require_branch
 from library.core import audit, clock
 from library.core.models import Actor, Branch, Library
-from library.core.prepared import insert
+from library.core.prepared import insert, row_of
 from readers.models import Reader
 from readers.study_years import year_of_study
 
@@ -67,7 +67,7 @@ def lend(
     branch = acting_branch(actor, branch, usual)
     if copy.title_id == title.pk:
         copy.title = title
-    reader = afresh(Reader, reader.pk)
+    reader = row_of(Reader, reader.pk)
     now, rule, queue = time_of_scan(copy, scanned_at), rule_for(reader, copy), Queue(copy)
     wall = clock.local(now)
 

@@ -4,21 +4,25 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from catalog.models import Copy
 from circulation.calendars import calendar_of
-from circulation.models import Bill, Loan, ReplacementPrice, Rule, Suspension
+from circulation.models import Bill, Loan, Renewal, ReplacementPrice, Rule, Suspension
 from circulation.models.fields import MOST_DAYS, MOST_MONEY, ZERO
 from circulation.policy import fines
 from circulation.policy.calendar import DAY
 from circulation.rules import rule_for
 from circulation.services import ledger
 from library.core.models import Actor
+from library.core.prepared import prepared, row_of
 
 
 def rule_of(loan: Loan) -> Rule:
     """An imported loan may have no rule of its own. It takes today's."""
+    if loan.rule_id and not Loan.rule.is_cached(loan):
+        loan.rule = row_of(Rule, loan.rule_id)
     if loan.rule:
         return loan.rule
     return rule_for(loan.reader, loan.copy) if loan.reader and loan.copy else Rule()
@@ -31,8 +35,13 @@ def price_of(copy: Copy | None) -> Decimal | None:
     return default.amount if default and default.amount else None
 
 
+@prepared
+def _renewals_of(loan_id: int) -> QuerySet[Renewal]:
+    return Renewal.objects.filter(loan=loan_id).order_by("pk")
+
+
 def _stretches(loan: Loan, until: datetime) -> Sequence[fines.Stretch]:
-    renewals = loan.renewal_records.order_by("pk") if loan.renewals else []
+    renewals = _renewals_of(loan.pk) if loan.renewals else []
     earlier = [fines.Stretch(renewal.previous_due_at, renewal.at) for renewal in renewals]
     return fines.stretches_until(until, loan.due_at or until, earlier)
 

@@ -16,8 +16,8 @@ from circulation.policy.calendar import DAY
 from circulation.services.queues import Queue
 from circulation.signals import hold_ended
 from library.core import audit, clock
-from library.core.models import Actor
-from library.core.prepared import update
+from library.core.models import Actor, Branch
+from library.core.prepared import insert, row_of, update
 
 Status = Copy.Status
 
@@ -52,16 +52,22 @@ def route(copy: Copy, branch_id: int) -> Route:
         if hold:
             _assign(hold, copy, Hold.State.IN_TRANSIT)
         set_status(copy, Status.IN_TRANSIT)
-        transfer, _ = Transfer.objects.update_or_create(
-            copy=copy, defaults={"origin_id": branch_id, "destination_id": destination_id}
-        )
-        return Route(hold, transfer)
+        return Route(hold, _send(copy, branch_id, row_of(Branch, destination_id)))
     if hold and hold.reader and hold.state != Hold.State.READY:
         shelve(hold, copy, queue.rules.rule_for(hold.reader, copy).pickup_days)
     set_status(copy, Status.ON_HOLD_SHELF if hold else Status.AVAILABLE)
     if hold:
         PickupShelfPlace.objects.update_or_create(copy=copy, defaults={"branch_id": branch_id})
     return Route(hold)
+
+
+def _send(copy: Copy, origin_id: int, destination: Branch) -> Transfer:
+    """One that is already on its way keeps the time at which it was first sent."""
+    transfer = Transfer(copy=copy, origin_id=origin_id, destination=destination)
+    if not insert(transfer, unless_taken=True):
+        transfer.pk, transfer.sent_at = Transfer.objects.values_list("pk", "sent_at").get(copy=copy)
+        update(transfer, "origin", "destination")
+    return transfer
 
 
 def _assign(hold: Hold, copy: Copy | None, state: str) -> None:

@@ -30,6 +30,7 @@ from library.core.tables.bulk import one_of
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
+Stored = TypeVar("Stored", bound=Model)
 
 _FIELDS: dict[type, type[models.Field]] = {
     int: models.BigIntegerField,
@@ -60,6 +61,19 @@ class Prepared(Generic[Arguments, Row]):
 
 def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Prepared[Arguments, Row]:
     return Prepared(build)
+
+
+@prepared
+def _with_id(pk: int, *, model: Any, joined: tuple[str, ...]) -> QuerySet[Any]:
+    rows = model._default_manager.filter(pk=pk).order_by()
+    return rows.select_related(*joined) if joined else rows
+
+
+def row_of(model: type[Stored], pk: int, *joined: str) -> Stored:
+    """`model.objects.select_related(*joined).get(pk=pk)`."""
+    for row in _with_id(pk, model=model, joined=joined):
+        return row
+    raise model.DoesNotExist  # type: ignore[attr-defined]
 
 
 def insert(row: Model, *, unless_taken: bool = False) -> bool:

@@ -8,7 +8,7 @@ import warnings
 import django
 
 LOW_PRIORITY = 10
-WEB_THREADS = 8
+WEB_THREADS = 5  # each costs 3 MB, and only one runs Python at a time
 # A browser keeps up to six open, so with waitress's 100 one class would shut everyone else out.
 WEB_CONNECTIONS = 500  # Windows can watch 512
 IDLE_CONNECTION_SECONDS = 15
@@ -37,20 +37,6 @@ def web(host: str, port: str, address: str) -> None:
         max_request_body_size=settings.LARGEST_REQUEST_BYTES,
         clear_untrusted_proxy_headers=False,  # library.core.proxies decides whom to believe
     )
-
-
-def prepare_broker() -> None:
-    """Workers that start together would race to create the embedded broker's tables."""
-    from django.conf import settings
-    from kombu import Queue
-
-    from library.celery import app
-    from library.core.jobs import BULK, QUICK
-
-    if not settings.REDIS_URL:
-        with app.connection_for_write() as broker:
-            for queue in (QUICK, BULK):
-                Queue(queue).declare(channel=broker.default_channel)
 
 
 def worker(queue: str) -> None:
@@ -82,4 +68,4 @@ if __name__ == "__main__":
     threading.Thread(target=_exit_with_supervisor, daemon=True).start()
     django.setup()
     name, *arguments = sys.argv[1:]
-    {"web": web, "prepare_broker": prepare_broker, "worker": worker, "beat": beat}[name](*arguments)  # type: ignore[operator]
+    {"web": web, "worker": worker, "beat": beat}[name](*arguments)  # type: ignore[operator]

@@ -58,9 +58,6 @@ def serve(listener: Listener, environment: Mapping[str, str], ready: Callable[[]
 
     try:
         web = start("web", listener.host, str(listener.port), listener.address)
-        if start("prepare_broker").wait():
-            raise LibraryError("The embedded broker could not be prepared.")
-        del running["prepare_broker",]
         while not listener.is_answering():
             if web.poll() is not None:
                 raise LibraryError("The web server stopped as it started.")

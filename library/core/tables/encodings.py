@@ -4,7 +4,6 @@ import codecs
 import re
 from typing import IO
 
-import charset_normalizer
 from django.utils.translation import gettext as _
 
 from library.core.errors import LibraryError
@@ -50,6 +49,8 @@ def encoding_of(file: IO[bytes]) -> str:
         return "utf-8"
     else:
         likely = ["gb18030" if is_double_byte(sample) else "cp1252"]
+    import charset_normalizer  # 2 MB, which most web processes never need
+
     best = charset_normalizer.from_bytes(sample, cp_isolation=likely, threshold=0.4).best()
     if best is None:
         raise LibraryError(

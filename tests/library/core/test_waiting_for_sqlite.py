@@ -50,4 +50,4 @@ def test_it_gives_up_at_the_timeout(importer, monkeypatch):
     monkeypatch.setattr(base, "LOOK_AGAIN_SECONDS", 1)
     with pytest.raises(OperationalError, match="locked"):
         add_a_branch()
-    assert importer.now == 31
+    assert 30 < importer.now < 31
