@@ -41,7 +41,7 @@ class Cursor(base.SQLiteCursorWrapper):
         """Django's regular expression takes as long over a wide query as SQLite does to run it."""
         if param_names is None and "%%" not in query:
             return query.replace("%s", "?")
-        return super().convert_query(query, param_names=param_names)
+        return super().convert_query(query, param_names=param_names)  # type: ignore[misc]
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
