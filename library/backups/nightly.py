@@ -1,5 +1,7 @@
 """The scheduled backup, and whether the last one is recent enough."""
 
+import errno
+import shutil
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -36,6 +38,15 @@ def kept_backups() -> list[Path]:
     return sorted(settings.BACKUP_DIR.glob(f"{_prefix()}*Z.backup"), reverse=True)
 
 
+def _require_room() -> None:
+    """It is tried again all day, and a try that filled the library's disk would stop the desk."""
+    folder, kept = settings.BACKUP_DIR, kept_backups()
+    shares_the_disk = folder.stat().st_dev == settings.DATA_DIR.stat().st_dev
+    if kept and shares_the_disk and shutil.disk_usage(folder).free < kept[0].stat().st_size:
+        cause = f"{folder} has less room than the last backup took."
+        raise LibraryError(cause) from OSError(errno.ENOSPC, cause)
+
+
 @job_kind(BACK_UP, queue=BULK, daily_at=time(1))
 def back_up(progress: Progress) -> dict[str, Any]:
     if not is_scheduled():
@@ -46,6 +57,7 @@ def back_up(progress: Progress) -> dict[str, Any]:
         raise LibraryError(f"{settings.BACKUP_DIR} could not be made: {error.strerror}.") from None
     for left_by_a_killed_run in settings.BACKUP_DIR.glob(f".{_prefix()}*"):
         left_by_a_killed_run.unlink()
+    _require_room()
     path = settings.BACKUP_DIR / f"{_prefix()}{timezone.now():%Y%m%dT%H%M%SZ}.backup"
     size = make_backup(
         path=path, passphrase=settings.BACKUP_PASSPHRASE, progress=progress, actor=None

@@ -2,6 +2,7 @@ import errno
 import io
 import json
 import os
+import shutil
 import signal
 import unicodedata
 from datetime import timedelta
@@ -17,7 +18,8 @@ from catalog.models import Title
 from library.backups import archive, making, nightly, safety_copies, sealing
 from library.backups.restoring import verify_backup
 from library.core.errors import LibraryError
-from library.core.models import Library
+from library.core.jobs import run_now
+from library.core.models import Job, Library
 from library.staff.imports import vault
 from tests import factories
 from tests.circulation import town
@@ -153,6 +155,20 @@ def test_nightly_backups_need_a_passphrase_and_only_the_last_few_stay(settings):
             made.append(settings.BACKUP_DIR / town.run(nightly.BACK_UP)["file"])
     assert set(settings.BACKUP_DIR.iterdir()) == {anothers, *made[1:]}
     assert verify_backup(made[-1], PASSPHRASE, quietly).tables["readers_reader"].rows == 1
+
+
+def test_a_nightly_backup_that_cannot_fit_waits_and_leaves_the_desk_its_room(settings, monkeypatch):
+    settings.BACKUP_PASSPHRASE = PASSPHRASE
+    size = run_now(nightly.BACK_UP, quietly).result["bytes"]
+    usage = shutil.disk_usage(settings.BACKUP_DIR)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=size - 1))
+        patch.setattr(making, "replacing", lambda _: pytest.fail("It began to write"))
+        with pytest.raises(LibraryError, match="less room"):
+            run_now(nightly.BACK_UP, quietly)
+    waiting = Job.objects.get(state="queued")
+    assert run_now(nightly.BACK_UP, quietly) == waiting
 
 
 def test_safety_copies_go_after_a_month():
