@@ -71,9 +71,11 @@ def keep_lists_fresh(**_: object) -> None:
 
 @signals.worker_ready.connect
 def take_up_waiting_jobs(**_: object) -> None:
-    from library.core.jobs import schedule
+    """Not one that only shares training: by its machine's clock, live jobs may look abandoned."""
+    from library.core.jobs import BULK, QUICK, schedule
 
-    schedule.sweep()
+    if {QUICK, BULK} & set(app.amqp.queues.consume_from):
+        schedule.sweep()
 
 
 @signals.setup_logging.connect

@@ -10,6 +10,7 @@ import time_machine
 from django.db import connection, transaction
 from django.utils import timezone
 
+from library import celery
 from library.core.errors import LibraryError
 from library.core.jobs import QUICK, enqueue, run_now, running
 from library.core.jobs.kinds import JobKind, job_kinds
@@ -89,6 +90,19 @@ def test_a_command_names_the_fault_and_need_not_wait_once_it_is_gone(declare):
         run_now("sample", lambda *_: None)
     declare(lambda: None)
     assert run_now("sample", lambda *_: pytest.fail("It waited")) == Job.objects.get(state="done")
+
+
+@pytest.mark.parametrize(("queue", "state"), [("shares", "running"), ("bulk", "queued")])
+def test_a_helping_machine_whose_clock_is_ahead_takes_back_no_job(
+    declare, monkeypatch, queue, state
+):
+    declare(lambda: None)
+    running.claim(enqueue("sample").pk)
+    monkeypatch.setattr(type(celery.app.amqp.queues), "consume_from", {queue: None})
+    monkeypatch.setattr("library.core.jobs.schedule.nudge", lambda job: None)
+    with time_machine.travel(timezone.now() + timedelta(minutes=2)):
+        celery.take_up_waiting_jobs()
+    assert Job.objects.get().state == state
 
 
 def test_storage_that_loses_every_model_does_not_keep_a_worker_training(library):
