@@ -16,7 +16,7 @@ from django.db.models import Max, Q, QuerySet
 from analytics.columns.sources import PAGE_SIZE, SOURCES, local_days
 from analytics.models import StaleMark, StoredPage
 from library.core.models import Library
-from library.core.pacing import Pace
+from library.core.pacing import Pace, paced_slices
 from library.core.tables.bulk import chunks, one_of
 
 PAGES_AT_ONCE = 8
@@ -122,12 +122,24 @@ def _store(name: str, pages: list[Page], marks: Marks) -> None:
     StaleMark.objects.filter(pk__in=one_of(answered)).delete()
 
 
+def _mark(pages: Iterable[tuple[str, int]]) -> None:
+    StaleMark.objects.bulk_create(
+        StaleMark(key=uuid.uuid4().hex, source=name, number=number, token=0)
+        for name, number in pages
+    )
+
+
+def discard_stored_pages() -> None:
+    """A few at a time, which leaves `mark_everything_stale` little to delete under its lock."""
+    for pages in paced_slices(StoredPage.objects.all()):
+        with transaction.atomic():
+            _mark(pages.values_list("source", "number"))
+            pages.delete()
+
+
 @transaction.atomic
 def mark_everything_stale() -> None:
     for name, source in SOURCES.items():
         last = source.model._default_manager.aggregate(last=Max("pk"))["last"]
-        StaleMark.objects.bulk_create(
-            StaleMark(key=uuid.uuid4().hex, source=name, number=number, token=0)
-            for number in range(0 if last is None else last // PAGE_SIZE + 1)
-        )
+        _mark((name, number) for number in range(0 if last is None else last // PAGE_SIZE + 1))
     StoredPage.objects.all().delete()

@@ -10,6 +10,7 @@ class Command(LibraryCommand):
 
     def handle(self, **options: Any) -> None:
         triggers.create()
+        packing.discard_stored_pages()
         packing.mark_everything_stale()
         packing.pack_stale_pages()
         score_titles()
