@@ -96,6 +96,9 @@ class LoanImporter(Importer):
                 elif self._is_another_loan(Row(*row), as_rows(occasions[key])):
                     occasions[key].append(row)
 
+    def check_together(self) -> None:
+        self._named.forget()  # writing has better use for the memory
+
     def _key_of(self, loan: Fields, values: Fields, former: dict[str, int]) -> str:
         card = self._named.card_hash(values.get("card_number", ""))
         moment = loan.get("exact") or loan["borrowed_at"]

@@ -43,6 +43,10 @@ class References:
         for found in (self.readers, self.copies, self.titles):
             found.look_up(rows)
 
+    def forget(self) -> None:
+        for found in (self.readers, self.copies, self.titles):
+            found.clear()
+
     def card_hash(self, card_number: str) -> str:
         reader = self.readers.get(card_number)
         return reader[0] if reader else hashes.card_hash(card_number)
