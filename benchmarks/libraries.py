@@ -10,11 +10,12 @@ from recommender.engine.data import Library, Loans, Readers, Titles
 TEXT_COLUMNS = ("title", "author", "subjects", "class_number", "publisher")
 
 
-def read_library(folder: Path, before: str | None = None) -> Library:
+def read_library(
+    folder: Path, before: str | None = None, loan_files: Iterable[str] = ("loans",)
+) -> Library:
     """The library as it was known before an ISO date. Ids count the rows of its files from 0."""
-    books, readers, loans = (
-        rows_of(folder / f"{name}.csv") for name in ("books", "readers", "loans")
-    )
+    books, readers = rows_of(folder / "books.csv"), rows_of(folder / "readers.csv")
+    loans = (loan for name in loan_files for loan in rows_of(folder / f"{name}.csv"))
     records = {book["record_id"]: book for book in books}
     title_ids = _numbered(records)
     reader_ids = _numbered(reader["card_number"] for reader in readers)
@@ -56,6 +57,11 @@ def seconds(moment: str) -> int:
 def rows_of(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def row_numbers(path: Path, key: str) -> dict[str | None, int]:
+    """The ids that `read_library` gives to a file's keys."""
+    return _numbered(row[key] for row in rows_of(path))
 
 
 def _numbered(names: Iterable[str | None]) -> dict[str | None, int]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.libraries import read_library, rows_of, seconds
+from benchmarks.libraries import read_library, row_numbers, rows_of, seconds
 from benchmarks.report import report
 from recommender.engine.evaluation.comparison import by_time
 from recommender.engine.evaluation.entrants import entrants
@@ -70,8 +70,8 @@ def run(data: Path) -> None:
 def _trained(folder: Path, start: str) -> Run:
     """A new library with all the books and readers, and the loans before `start`."""
     loans = rows_of(folder / "loans.csv")
-    readers = _row_numbers(folder / "readers.csv", "card_number")
-    titles = _row_numbers(folder / "books.csv", "record_id")
+    readers = row_numbers(folder / "readers.csv", "card_number")
+    titles = row_numbers(folder / "books.csv", "record_id")
     with tempfile.TemporaryDirectory(prefix="stackroom-bench-") as scratch:
         home, file = Path(scratch) / "library", Path(scratch) / "table.csv"
 
@@ -107,10 +107,6 @@ def _stackroom(home: Path, *arguments: str | Path) -> tuple[float, float]:
         raise SystemExit(f"stackroom {arguments[0]} failed.")
     unit = 1 if sys.platform == "darwin" else 1024
     return time.perf_counter() - started, usage.ru_maxrss * unit / 1e6
-
-
-def _row_numbers(path: Path, key: str) -> dict[str, int]:
-    return {name: row for row, name in enumerate(dict.fromkeys(r[key] for r in rows_of(path)))}
 
 
 def _verdicts(split: Split, trained: Run, group: str) -> dict[str, Verdict]:

@@ -85,6 +85,8 @@ class Titles(Table):
 
     def with_ids(self, ids: Integers) -> Self:
         """A row for each id, in that order; a blank one where it is not listed."""
+        if np.array_equal(ids, self.id):
+            return self
         blank = self.from_rows([(UNKNOWN, *[None] * 6, False)])
         columns = {
             name: np.concatenate([vars(self)[name], last]) for name, last in vars(blank).items()

@@ -1,9 +1,11 @@
 """What training leaves behind: plain arrays that score titles with numpy alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from recommender.engine.data import UNKNOWN, Flags, Floats, Integers, Readers, positions
@@ -49,8 +51,11 @@ class GraphScorer:
 
     def score(self, histories: Histories) -> Floats:
         reader_vectors = histories.matrix(self.loan_weights(histories)) @ self.messages
-        scores: Floats = reader_vectors @ self.title_vectors.T
-        return scores
+        return steady_product(reader_vectors, self._precise_titles)
+
+    @cached_property
+    def _precise_titles(self) -> NDArray[np.float64]:
+        return self.title_vectors.astype(np.float64)
 
     def loan_weights(self, histories: Histories) -> Floats:
         return histories.recency(self.half_life_days.item(), per_reader=True)
@@ -96,17 +101,28 @@ class ColdStartScorer:
         return scores[cohort_of_reader]
 
 
+def steady_product(readers: Floats, titles: NDArray[np.float64]) -> Floats:
+    """In double precision, since a product's last digits depend on a row's place in its batch."""
+    return np.asarray(readers.astype(np.float64) @ titles.T, np.float32)
+
+
 def known_values(column: Integers) -> Integers:
     return np.unique(column[column != UNKNOWN])
 
 
 def best(scores: Floats, count: int, *, above: float = -np.inf) -> Integers:
     """Where the `count` highest scores are, best first, and the earlier first in a tie."""
-    groups = max(8 * count, 1024)
-    if count and len(scores) >= 2 * groups:
+    candidates = contenders(scores, count, above=above)
+    return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
+
+
+def contenders(scores: Floats, count: int, *, above: float, slack: float = 0) -> Integers:
+    """A few places that include all within `slack` of the `count` highest scores."""
+    groups, peaks = max(8 * count, 1024), scores
+    if len(scores) >= 2 * groups:
         # `count` groups each hold a score this high, and finding it is far cheaper than selection.
         peaks = scores[: len(scores) // groups * groups].reshape(-1, groups).max(axis=0)
+    if 0 < count < len(peaks):
         floor = np.partition(peaks, -count)[-count]
         above = max(above, np.nextafter(floor, np.float32(-np.inf)))
-    candidates = np.flatnonzero(scores > above)
-    return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
+    return (scores > above - slack).nonzero()[0]

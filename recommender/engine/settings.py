@@ -38,7 +38,11 @@ class FusionSettings:
     slice_length: float = 0.25
     """The share of the loans that a slice's readers are to be told of."""
     readers_per_slice: int = 3000
+    scores_per_slice: int = 200_000_000
+    """Readers times titles. A very large catalogue has fewer readers replayed, down to a third."""
     misses_kept: float = 0.25
+    candidates_per_slice: int = 180_000
+    """The most that a slice keeps for each path, which bounds the ranker's time and memory."""
     examples_for_trees: int = 600
     """With fewer, the order is a plain weighted sum."""
     trees: int = 200

@@ -4,12 +4,14 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from recommender.engine.bundle import Bundle, ModelSummary, PathSummary, Summary
 from recommender.engine.data import Floats, Library
 from recommender.engine.fusion import entrants
+from recommender.engine.fusion.candidates import in_batches
 from recommender.engine.fusion.content import Content, Vectors
 from recommender.engine.fusion.entrants import Entrant
 from recommender.engine.fusion.evidence import Evidence
@@ -50,15 +52,17 @@ def train(
         progress("Reading the catalogue", 0, 1)
         content = Content.of(library.titles)
         vectors = content.vectors(text_vectors, settings.seed)
+        evidence = Evidence.of(library, settings.seed)
+        tastes = tastes_of(content, vectors.descriptions, evidence, threads).astype(np.float16)
         run = _Run(library, settings, progress, threads)
         run.replay(content, vectors)
+        short = vectors.short.astype(np.float16)
+        del vectors  # the descriptions are the largest array there is
         earlier = run.latest.earlier if run.latest else Histories.of(library, library.titles.id)
         borrowers, for_borrowers = run.path(entrants.for_borrowers(earlier, settings), new=False)
         newcomers, for_newcomers = run.path(
             entrants.for_newcomers(earlier, settings, text_vectors), new=True
         )
-        evidence = Evidence.of(library, settings.seed)
-        tastes = tastes_of(content, vectors.descriptions, evidence).astype(np.float16)
     summary = Summary(
         device=str(device_for(settings)),
         threads=threads,
@@ -70,7 +74,6 @@ def train(
         borrowers=for_borrowers,
         newcomers=for_newcomers,
     )
-    short = vectors.short.astype(np.float16)
     return Bundle(summary, library.titles.id, short, tastes, evidence, borrowers, newcomers)
 
 
@@ -87,12 +90,16 @@ class _Run:
 
     def replay(self, content: Content, vectors: Vectors) -> None:
         fusion, rng = self.settings.fusion, np.random.default_rng(self.settings.seed)
-        spans = windows(self.library, fusion)
+        spans, most = windows(self.library, fusion), fusion.readers_per_slice
+        most = min(most, max(most // 3, fusion.scores_per_slice // max(1, len(content))))
         for done, (cut, end) in enumerate(reversed(spans)):
             self.progress("Replaying past loans", done, len(spans))
-            past = Slice.of(self.library, content, vectors, cut, end, self.settings.seed)
+            self.latest = past = None  # so that two slices are never in memory at once
+            past = Slice.of(
+                self.library, content, vectors, cut, end, self.settings.seed, self.threads
+            )
             for new, lessons in self.lessons.items():
-                rows = past.borrowers(new=new, most=fusion.readers_per_slice, rng=rng)
+                rows = past.borrowers(new=new, most=most, rng=rng)
                 lessons += past.lessons(rows, fusion, rng)
             self.latest, self.latest_cut = past, cut
 
@@ -107,6 +114,7 @@ class _Run:
             models=[],
         )
         say = self._trial(models, summary, new=new)
+        self.lessons[new].clear()
         advisers, entrant_named = {}, {entrant.name: entrant for entrant in models}
         for tried in summary["models"]:
             if tried["used"]:
@@ -142,8 +150,10 @@ class _Run:
                 advisers[tried["name"]] = scorer
         path = Path(self._ordering(self.latest_cut, new=new), {}, advisers)
         width = len(self.library.titles)
+        everything = np.ones(width, dtype=np.bool_)
+        scored = partial(path.scored, past.signals, allowed=everything, trained_titles=width)
         trial = Trial.of(
-            path.scored(past.signals, hold_out.judges, np.ones(width, dtype=np.bool_), width),
+            in_batches(scored, hold_out.judges, self.threads),
             [past.later.titles_of(row) for row in rows],
         )
         say = trial.say(given)

@@ -1,6 +1,6 @@
 """The few hundred titles worth weighing for a reader, and what is known of each."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,11 @@ import numpy as np
 from recommender.engine.data import DAY, UNKNOWN, Flags, Floats, Integers
 from recommender.engine.fusion.cohorts import GROUPINGS
 from recommender.engine.fusion.evidence import DEMANDS, faded
+from recommender.engine.fusion.kernels import overlaps
+from recommender.engine.fusion.retrieval import Barred, Dense, Scores
 from recommender.engine.fusion.signals import POPULARITIES, SUBJECT_FACTS, Signals
 from recommender.engine.histories import Histories
-from recommender.engine.scorers import best
+from recommender.engine.threads import Result, in_threads
 
 # How many candidates each signal puts forward.
 QUOTAS = {
@@ -40,6 +42,8 @@ PLACES = 200
 """How far down a signal's own list a title's place is noted."""
 LOANS_COMPARED = 50
 SCORES_PER_SIGNAL = 2**22
+FEWEST_IN_BATCH = 40
+"""Each batch reads every title's vectors, which would otherwise cost more than multiplying."""
 
 LIKENESSES = (
     "closest_terms",
@@ -86,54 +90,74 @@ class Candidates:
     """How high each signal and adviser puts each title; zero when it has no good word for it."""
 
 
+def in_batches(
+    work: Callable[[Histories], Iterable[Result]], histories: Histories, threads: int
+) -> Iterator[Result]:
+    """All that `work` yields, in the readers' order. The threads do not change the batches."""
+    size = max(FEWEST_IN_BATCH, SCORES_PER_SIGNAL // max(1, histories.title_count))
+
+    def results_from(start: int) -> list[Result]:
+        return list(work(histories.take(slice(start, start + size))))
+
+    for results in in_threads(results_from, range(0, len(histories), size), threads):
+        yield from results
+
+
 def gather(
-    signals: Signals, histories: Histories, allowed: Flags, advisers: Advisers
+    signals: Signals, batch: Histories, allowed: Flags, advisers: Advisers
 ) -> Iterator[Candidates]:
     """For readers who all have a loan, or all have none. No edition that they had is offered."""
-    size = max(1, SCORES_PER_SIGNAL // max(1, histories.title_count))
-    content, barred = signals.content, np.flatnonzero(~allowed)
-    for start in range(0, len(histories), size):
-        batch = histories.take(slice(start, start + size))
-        rows, had = batch.pairs()
-        scores = signals.scores(batch) if len(had) else signals.newcomer_scores(batch)
-        for name, score in advisers.items():
-            advice = score(batch)
-            scores[name] = advice - advice.min(axis=1, keepdims=True, initial=0)
-        editions = content.editions[content.work[had]].tocoo()
-        for matrix in scores.values():
-            matrix[rows[editions.row], editions.col] = 0
-            if len(barred):
-                matrix *= allowed
-        for row in range(len(batch)):
-            titles, from_signals, standings = _shortlist(scores, row)
-            columns = [
-                from_signals,
-                _likenesses(signals, batch, row, titles),
-                signals.evidence.demand[:, titles],
-                signals.subject_facts[:, titles],
-                _circumstances(signals, batch, row, titles),
-            ]
-            yield Candidates(titles, np.vstack(columns, dtype=np.float32).T, standings)
+    scores = signals.scores(batch) if batch.latest_loan.nnz else signals.newcomer_scores(batch)
+    for name, score in advisers.items():
+        scores[name] = (Dense(advice - advice.min(initial=0)) for advice in score(batch))
+    content, never = signals.content, np.flatnonzero(~allowed)
+    editions = content.editions[content.work[batch.latest_loan.indices]]
+    editions_had = np.split(editions.indices, editions.indptr[batch.latest_loan.indptr[1:-1]])
+    for row, (had, *own) in enumerate(zip(editions_had, *scores.values(), strict=True)):
+        barred = Barred(~allowed, np.concatenate([never, had]))
+        barred.flags[had] = True
+        titles, from_signals, standings = _shortlist(dict(zip(scores, own, strict=True)), barred)
+        columns = [
+            from_signals,
+            _likenesses(signals, batch, row, titles),
+            signals.evidence.demand[:, titles],
+            signals.subject_facts[:, titles],
+            _circumstances(signals, batch, row, titles),
+        ]
+        yield Candidates(titles, np.vstack(columns, dtype=np.float32).T, standings)
 
 
 def standing(scores: Floats, leading: Floats) -> Floats:
     """The logarithm of how far up `leading` each score comes. A tie takes its last place."""
-    place = np.searchsorted(-leading, -scores, side="right")
-    return np.log((max(len(leading), PLACES) + 2) / (place + 2), dtype=np.float32)
+    return _standing(_places(scores, leading), max(len(leading), PLACES))
 
 
-def _shortlist(scores: dict[str, Floats], row: int) -> tuple[Integers, Floats, dict[str, Floats]]:
-    leaders = {name: best(matrix[row], PLACES, above=0) for name, matrix in scores.items()}
-    titles = np.unique(
-        np.concatenate([top[: QUOTAS.get(name, ADVISER_QUOTA)] for name, top in leaders.items()])
-    )
-    features, standings = np.zeros((3, len(SIGNALS), len(titles)), np.float32), {}
-    for name, top in leaders.items():
-        score, leading = scores[name][row][titles], scores[name][row][top]
-        standings[name] = standing(score, leading) * (score > 0)
-        if len(top) and name in QUOTAS:
-            features[:, SIGNALS.index(name)] = score, standings[name], score / leading[0]
-    return titles, features.reshape(3 * len(SIGNALS), len(titles)), standings
+def _places(scores: Floats, leading: Floats) -> Integers:
+    return (-leading).searchsorted(-scores, side="right")
+
+
+def _standing(places: Integers, most: int) -> Floats:
+    return np.log((most + 2) / (places + 2), dtype=np.float32)
+
+
+def _shortlist(
+    scores: dict[str, Scores], barred: Barred
+) -> tuple[Integers, Floats, dict[str, Floats]]:
+    leaders = {name: each.leaders(PLACES, barred) for name, each in scores.items()}
+    put_forward = [top[: QUOTAS.get(name, ADVISER_QUOTA)] for name, (top, _) in leaders.items()]
+    titles = np.unique(np.concatenate(put_forward, dtype=np.int64))
+    # A row for each signal, then for each adviser. One with nothing to say is left at zero.
+    rows = {name: row for row, name in enumerate(QUOTAS | leaders)}
+    values = np.zeros((len(rows), len(titles)), np.float32)
+    places, tops = np.zeros(values.shape, np.int64), np.ones((len(rows), 1), np.float32)
+    for name, (_, leading) in leaders.items():
+        if len(leading):
+            row = rows[name]
+            values[row], tops[row] = scores[name].at(titles), leading[0]
+            places[row] = _places(values[row], leading)
+    standings = _standing(np.arange(PLACES + 1), PLACES).take(places) * (values > 0)
+    features = np.vstack([part[: len(SIGNALS)] for part in (values, standings, values / tops)])
+    return titles, features, {name: standings[rows[name]] for name in leaders}
 
 
 def _likenesses(signals: Signals, batch: Histories, row: int, titles: Integers) -> Floats:
@@ -144,9 +168,9 @@ def _likenesses(signals: Signals, batch: Histories, row: int, titles: Integers) 
     latest = np.argsort(-times, kind="stable")[:LOANS_COMPARED]
     had, age = batch.titles_of(row)[latest], (times.max() - times[latest])[:, None] / DAY
     content = signals.content
-    terms = (content.terms.of_title[had] @ content.terms.of_title[titles].T).toarray()
-    meaning = np.maximum(signals.vectors[had] @ signals.vectors[titles].T, 0)
-    taste = np.maximum(signals.tastes[had] @ signals.tastes[titles].T, 0)
+    terms = overlaps(content.terms.of_title, had, titles)
+    meaning = np.maximum(signals.vectors[had] @ signals.vectors.take(titles, axis=0).T, 0)
+    taste = np.maximum(signals.tastes[had] @ signals.tastes.take(titles, axis=0).T, 0)
     same_series = content.series[had, None] == content.series[titles]
     return np.array(
         [

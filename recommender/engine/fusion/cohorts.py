@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from recommender.engine.data import UNKNOWN, Floats, Integers, Readers, positions
-from recommender.engine.fusion.matrices import dense_product, scaled_rows, summed
+from recommender.engine.fusion.matrices import scaled_rows, summed
 from recommender.engine.histories import Histories
 from recommender.engine.reasons import FEWEST_READERS
 
@@ -53,19 +53,15 @@ class Cohorts:
             vstack(readers, format="csr"),
         )
 
+    def groups_of(self, readers: Readers, grouping: str) -> Integers:
+        """Each reader's row, or UNKNOWN."""
+        return positions(self.keys, _keys(readers, grouping))
+
     def membership(self, readers: Readers, *groupings: str) -> csr_array:
         """Readers by groups."""
-        group = np.array([positions(self.keys, _keys(readers, each)) for each in groupings])
+        group = np.array([self.groups_of(readers, grouping) for grouping in groupings])
         known = group != UNKNOWN
         return summed(1, known.nonzero()[1], group[known], (len(readers), len(self.keys)))
-
-    def signals(self, readers: Readers) -> dict[str, Floats]:
-        memberships = {grouping: self.membership(readers, grouping) for grouping in GROUPINGS}
-        return {
-            grouping: dense_product(membership, self.shares)
-            for grouping, membership in memberships.items()
-            if membership.nnz
-        }
 
 
 def _memberships(histories: Histories, age_days: Floats) -> Iterator[tuple[Integers, Floats]]:

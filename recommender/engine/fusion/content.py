@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import count
 from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,13 +17,9 @@ from catalog.call_numbers import tidy
 from library.core.text import HAN
 from recommender.engine.data import Floats, Integers, Titles
 from recommender.engine.fusion.editions import authors_of, place_in_set, words_of, work_of
-from recommender.engine.fusion.matrices import (
-    dense_product,
-    highest,
-    summed,
-    unit_rows,
-    unit_vectors,
-)
+from recommender.engine.fusion.kernels import Postings
+from recommender.engine.fusion.matrices import summed, unit_rows, unit_vectors
+from recommender.engine.fusion.retrieval import Scores, highest, products
 
 DIMENSIONS = 96
 TOPICS, MEANINGS = 256, 128
@@ -31,6 +28,7 @@ STEM_LETTERS = 6
 MOST_SUBJECTS = 30
 LOOK_ALIKES = 10
 _CHINESE = re.compile(f"[{HAN}]")
+_CONTENTS: "WeakKeyDictionary[Titles, Content]" = WeakKeyDictionary()
 
 
 class Vectors(NamedTuple):
@@ -61,16 +59,17 @@ class Tags:
         return cls(unit_rows(matrix))
 
     @cached_property
-    def titles(self) -> csr_array:
-        return self.of_title.T.tocsr()
+    def titles(self) -> Postings:
+        return Postings(self.of_title.T.tocsr())
 
-    def matches(self, profiles: csr_array) -> Floats:
+    def matches(self, profiles: csr_array) -> Iterator[Scores]:
         """How well every title suits each row of weighted tags."""
-        return dense_product(profiles, self.titles)
+        return products(profiles, self.titles)
 
     def averaged(self, vectors: Floats, doubt: float) -> Floats:
         """For each title, the mean vectors of its tags. `doubt` shrinks those of rare tags."""
-        means = self.titles @ vectors / (self.of_title.sum(axis=0)[:, None] + np.float32(doubt))
+        totals = self.of_title.T @ vectors
+        means = totals / (self.of_title.sum(axis=0)[:, None] + np.float32(doubt))
         return np.asarray(self.of_title @ means)
 
 
@@ -89,13 +88,23 @@ class Content:
     year: Integers
 
     @classmethod
-    def of(cls, titles: Titles) -> Self:
+    def of(cls, titles: Titles) -> "Content":
+        """Made once for a snapshot, since training, ranking and related titles all ask."""
+        if titles not in _CONTENTS:
+            _CONTENTS[titles] = cls._read(titles)
+        return _CONTENTS[titles]
+
+    @classmethod
+    def _read(cls, titles: Titles) -> Self:
         names = list(
             zip(titles.title.tolist(), titles.author.tolist(), titles.volume.tolist(), strict=True)
         )
-        authors = [authors_of(author) for _, author, _ in names]
+        authors, places, works = [], [], []
+        for name in names:  # in one pass, while the words of each are still cached
+            authors.append(authors_of(name[1]))
+            places.append(place_in_set(*name))
+            works.append(work_of(*name))
         shelves = [_shelves(number) for number in titles.class_number.tolist()]
-        places = [place_in_set(*name) for name in names]
         described = zip(names, titles.subjects.tolist(), authors, shelves, strict=True)
         return cls(
             terms=Tags.of(
@@ -106,7 +115,7 @@ class Content:
             publishers=Tags.of(map(authors_of, titles.publisher.tolist())),
             shelves=Tags.of(shelves),
             openings=Tags.of(_openings(title) for title, _, _ in names),
-            work=_numbered(work_of(*name) or row for row, name in enumerate(names)),
+            work=_numbered(work or row for row, work in enumerate(works)),
             series=_numbered(series for series, _ in places),
             place_in_series=np.array([place for _, place in places], dtype=np.int64),
             year=titles.year,
@@ -147,9 +156,10 @@ class Content:
     def extended(self, vectors: Floats) -> Floats:
         """`vectors`, then for each title beyond them the mean of the titles most like it."""
         parts, known = [vectors], len(vectors)
-        for start in range(known, len(self), 64):
-            alike = self.terms.matches(self.terms.of_title[start : start + 64])[:, :known]
-            parts.append(unit_vectors(highest(alike, LOOK_ALIKES) @ vectors))
+        if known < len(self):
+            alike = self.terms.matches(self.terms.of_title[known:])
+            closest = highest(alike, LOOK_ALIKES, len(self), among=known)
+            parts.append(unit_vectors(closest @ vectors))
         return np.vstack(parts)
 
 
@@ -186,6 +196,7 @@ def _openings(title: str) -> list[str]:
     return [*starts, " ".join(words)] if words else []
 
 
+@lru_cache(maxsize=2**14)
 def _shelves(class_number: str) -> list[str]:
     """Ever narrower stretches of shelf: I, I2, I24, I247 and I2475 for I247.5."""
     mark = re.split("[/ ]", tidy(class_number))[0].replace(".", "")[:8]

@@ -1,6 +1,7 @@
 """Which titles are editions of one work, and which are volumes of one set."""
 
 import re
+from functools import lru_cache
 
 from library.core.text import HAN, fold
 
@@ -23,6 +24,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+@lru_cache(maxsize=2**12)
 def authors_of(author: str) -> list[str]:
     """Each name without its dates, in whichever order its parts were written."""
     names = (
@@ -50,5 +52,6 @@ def place_in_set(title: str, author: str, volume: str) -> tuple[str, int]:
     return "|".join([stem, *authors_of(author)[:1]]), place
 
 
+@lru_cache(maxsize=16)
 def _plain(title: str) -> str:
     return " ".join(words_of(_EDITION.sub(" ", title)))

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 from recommender.engine.data import Floats
 from recommender.engine.fusion.candidates import FEATURES, OF_EVERYONE
+from recommender.engine.fusion.forest import LEAVES
 from recommender.engine.fusion.ordering import (
     DIRECTIONS,
     STANDINGS,
@@ -104,7 +105,7 @@ def _trees(examples: Sequence[Example], settings: Settings, threads: int) -> str
         "objective": "lambdarank",
         "lambdarank_truncation_level": 20,
         "learning_rate": 0.08,
-        "num_leaves": 8,
+        "num_leaves": LEAVES,
         "min_data_in_leaf": 100,
         "feature_fraction": 0.15,
         "lambda_l2": 10,

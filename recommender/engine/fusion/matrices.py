@@ -5,12 +5,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from sklearn.utils.extmath import safe_sparse_dot
 
-from recommender.engine.data import Floats
-from recommender.engine.scorers import best
+from recommender.engine.data import Floats, Integers
+from recommender.engine.threads import in_threads
 
 TINY = np.float32(1e-12)
+ROWS_AT_ONCE = 4096
 
 
 def summed(
@@ -23,8 +23,8 @@ def summed(
 
 def compact(matrix: csr_array) -> csr_array:
     """With 32-bit indices, so that a product does not first convert its other factor's."""
-    parts = (matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32))
-    return csr_array(parts, matrix.shape)
+    indices, starts = (np.asarray(each, np.int32) for each in (matrix.indices, matrix.indptr))
+    return csr_array((matrix.data, indices, starts), matrix.shape)
 
 
 def resized(matrix: csr_array, width: int, height: int | None = None) -> csr_array:
@@ -33,8 +33,14 @@ def resized(matrix: csr_array, width: int, height: int | None = None) -> csr_arr
     return copy
 
 
-def dense_product(left: csr_array, right: csr_array) -> Floats:
-    return np.asarray(safe_sparse_dot(left, right, dense_output=True), np.float32)
+def product_in_threads(left: csr_array, right: Floats, threads: int) -> Floats:
+    product = np.empty((left.shape[0], right.shape[1]), np.result_type(left.dtype, right.dtype))
+    parts = [slice(at, at + ROWS_AT_ONCE) for at in range(0, len(product), ROWS_AT_ONCE)]
+    for rows, part in zip(
+        parts, in_threads(lambda rows: left[rows] @ right, parts, threads), strict=True
+    ):
+        product[rows] = part
+    return product
 
 
 def scaled_rows(matrix: csr_array, factors: ArrayLike) -> csr_array:
@@ -61,9 +67,11 @@ def pruned(matrix: csr_array, most: int) -> csr_array:
     return kept
 
 
-def highest(scores: Floats, most: int) -> csr_array:
-    """Each row's `most` highest positive scores."""
-    columns = [best(row, most, above=0) for row in scores]
-    rows = np.repeat(np.arange(len(scores)), [len(each) for each in columns])
-    chosen = np.concatenate(columns)
-    return summed(scores[rows, chosen], rows, chosen, (len(scores), scores.shape[1]))
+def values_at(matrix: csr_array, row: int, columns: Integers) -> Floats:
+    """`matrix[row, columns]` without reading the whole row, whose indices must be sorted."""
+    start, stop = matrix.indptr[row], matrix.indptr[row + 1]
+    if start == stop:
+        return np.zeros(len(columns), np.float32)
+    stored = matrix.indices[start:stop]
+    places = stored[:-1].searchsorted(columns.astype(stored.dtype))
+    return np.asarray(matrix.data[start:stop][places] * (stored[places] == columns))

@@ -7,11 +7,11 @@ otherwise teach that a title nobody has had is a good bet.
 from dataclasses import dataclass
 from functools import cached_property
 
-import lightgbm
 import numpy as np
 
 from recommender.engine.data import Floats
 from recommender.engine.fusion.candidates import CIRCUMSTANCES, FEATURES, SIGNALS
+from recommender.engine.fusion.forest import Forest
 
 _EITHER_WAY = (*CIRCUMSTANCES, "terms", "subject_size")
 DIRECTIONS = np.array(
@@ -77,14 +77,11 @@ class FullOrdering:
     """A LightGBM ranker, as text."""
 
     def score(self, features: Floats) -> Floats:
-        if not len(features):
-            return np.empty(0, np.float32)
-        by_trees = self._booster.predict(features, num_threads=1)
-        return np.asarray(by_trees + self.network.score(features), np.float32)
+        return np.asarray(self._forest.score(features) + self.network.score(features), np.float32)
 
     @cached_property
-    def _booster(self) -> lightgbm.Booster:
-        return lightgbm.Booster(model_str=self.trees)
+    def _forest(self) -> Forest:
+        return Forest(self.trees)
 
 
 Ordering = PlainOrdering | FullOrdering
@@ -96,5 +93,6 @@ def summands(features: Floats) -> Floats:
 
 
 def _evened(features: Floats, typical: Floats) -> Floats:
-    logarithms = np.sign(features) * np.log1p(np.abs(features) / typical)
-    return np.where(_SKEWED, logarithms, features).astype(np.float32)
+    evened, skewed = features.astype(np.float32), features[:, _SKEWED]
+    evened[:, _SKEWED] = np.sign(skewed) * np.log1p(np.abs(skewed) / typical[_SKEWED])
+    return evened

@@ -24,19 +24,17 @@ class Path:
     """The trained models that have a say."""
 
     def scored(
-        self, signals: Signals, histories: Histories, allowed: Flags, trained_titles: int
+        self, signals: Signals, batch: Histories, allowed: Flags, trained_titles: int
     ) -> Iterator[tuple[Candidates, Floats]]:
         advisers: Advisers = {
             name: partial(_advice, scorer, trained_titles)
             for name, scorer in self.advisers.items()
             if not isinstance(scorer, Rescorer)
         }
-        for row, candidates in enumerate(gather(signals, histories, allowed, advisers)):
+        for row, candidates in enumerate(gather(signals, batch, allowed, advisers)):
             for name, rescorer in self.advisers.items():
                 if isinstance(rescorer, Rescorer):
-                    judged = rescorer.rescore(
-                        histories.take(slice(row, row + 1)), candidates.titles
-                    )
+                    judged = rescorer.rescore(batch.take(slice(row, row + 1)), candidates.titles)
                     candidates.standings[name] = standing(judged, np.sort(judged)[::-1])
             learned = self.ordering.score(candidates.features)
             scores = standing(learned, np.sort(learned)[::-1])

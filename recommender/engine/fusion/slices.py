@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from recommender.engine.data import UNKNOWN, Flags, Floats, Integers, Library, positions
-from recommender.engine.fusion.candidates import Candidates, gather
+from recommender.engine.fusion.candidates import Candidates, gather, in_batches
 from recommender.engine.fusion.content import Content, Vectors
 from recommender.engine.fusion.evidence import Evidence
 from recommender.engine.fusion.signals import Signals
@@ -45,19 +46,27 @@ class Slice:
     earlier: Histories
     later: Histories
     """The titles that the same readers had for the first time in the window after the cut."""
+    threads: int
 
     @classmethod
     def of(
-        cls, library: Library, content: Content, vectors: Vectors, cut: int, end: int, seed: int
+        cls,
+        library: Library,
+        content: Content,
+        vectors: Vectors,
+        cut: int,
+        end: int,
+        seed: int,
+        threads: int = 1,
     ) -> Self:
         past = library.before(cut)
         earlier = Histories.of(past, library.titles.id)
         whole = Histories.of(library.before(end), library.titles.id).latest_loan
         later = whole - whole.multiply(earlier.matrix().astype(np.int64))
         evidence = Evidence.of(past, seed)
-        tastes = tastes_of(content, vectors.descriptions, evidence)
+        tastes = tastes_of(content, vectors.descriptions, evidence, threads)
         signals = Signals(content, vectors.short, tastes, evidence)
-        return cls(signals, earlier, Histories(library.readers, later))
+        return cls(signals, earlier, Histories(library.readers, later), threads)
 
     def borrowers(self, *, new: bool, most: int, rng: np.random.Generator) -> Integers:
         """Rows of those who borrowed in the window, and had or had not borrowed before."""
@@ -73,6 +82,17 @@ class Slice:
 
     def lessons(
         self, rows: Integers, settings: FusionSettings, rng: np.random.Generator
+    ) -> list[Lesson]:
+        """Evenly thinned, if they hold more candidates than a slice may keep."""
+        lessons = list(self._lessons(rows, settings, rng))
+        candidates = sum(len(lesson.taken_at) for lesson in lessons)
+        if candidates <= settings.candidates_per_slice:
+            return lessons
+        count = max(1, len(lessons) * settings.candidates_per_slice // candidates)
+        return [lessons[number * len(lessons) // count] for number in range(count)]
+
+    def _lessons(
+        self, rows: Integers, settings: FusionSettings, rng: np.random.Generator
     ) -> Iterator[Lesson]:
         for row, candidates in zip(rows, self.candidates(rows), strict=True):
             times = self.later.latest_loan.data[self.later.entries_of(row)]
@@ -85,11 +105,12 @@ class Slice:
     def candidates(self, rows: Integers) -> Iterator[Candidates]:
         # Whether a title can be lent today says nothing of whether it could be then.
         everything = np.ones(self.earlier.title_count, dtype=np.bool_)
+        work = partial(gather, self.signals, allowed=everything, advisers={})
         readers = self.earlier.take(rows)
         if readers.latest_loan.nnz:
-            return gather(self.signals, readers, everything, {})
+            return in_batches(work, readers, self.threads)
         members, member_of = readers.alike()
-        shared = list(gather(self.signals, members, everything, {}))
+        shared = list(in_batches(work, members, self.threads))
         return (shared[member] for member in member_of)
 
 

@@ -3,14 +3,18 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 from threadpoolctl import threadpool_limits
 
 from recommender.engine.data import Floats, Integers
+from recommender.engine.fusion.matrices import compact
 from recommender.engine.histories import Histories
+from recommender.engine.scorers import steady_product
 from recommender.engine.settings import Settings
 
 
@@ -25,7 +29,7 @@ class ItemKNNScorer:
     def score(self, histories: Histories) -> Floats:
         size = histories.title_count
         closest = csr_array((self.cosines, self.columns, self.starts), shape=(size, size))
-        scores: Floats = (histories.matrix() @ closest).toarray()
+        scores: Floats = (compact(histories.matrix()) @ closest).toarray()
         return scores
 
 
@@ -42,7 +46,7 @@ class ItemKNN:
         model = CosineRecommender(self.neighbours, num_threads=self.settings.threads or 0)
         # It warns of the format of a matrix that it has just made itself.
         with warnings.catch_warnings(action="ignore", category=ParameterWarning):
-            model.fit(_for_implicit(histories), show_progress=False)
+            model.fit(for_implicit(histories), show_progress=False)
         closest = model.similarity
         yield ItemKNNScorer(closest.data.astype(np.float32), closest.indices, closest.indptr)
 
@@ -56,8 +60,11 @@ class ALSScorer:
     confidence: Floats
 
     def score(self, histories: Histories) -> Floats:
-        scores: Floats = self.reader_factors(histories) @ self.title_factors.T
-        return scores
+        return steady_product(self.reader_factors(histories), self._precise_titles)
+
+    @cached_property
+    def _precise_titles(self) -> NDArray[np.float64]:
+        return self.title_factors.astype(np.float64)
 
     def reader_factors(self, histories: Histories) -> Floats:
         factors = np.zeros((len(histories), len(self.regularised_gram)), dtype=np.float32)
@@ -80,6 +87,11 @@ class ALS:
     iterations: int = 15
 
     def fit(self, histories: Histories) -> Iterator[ALSScorer]:
+        titles = self.fitted(for_implicit(histories)).item_factors
+        gram = titles.T @ titles + self.l2 * np.eye(self.factors, dtype=np.float32)
+        yield ALSScorer(titles, gram, np.array([self.confidence], dtype=np.float32))
+
+    def fitted(self, had: csr_matrix) -> Any:
         from implicit.cpu.als import AlternatingLeastSquares
 
         with threadpool_limits(1, user_api="blas"):
@@ -91,14 +103,10 @@ class ALS:
                 num_threads=self.settings.threads or 0,
                 random_state=self.settings.seed,
             )
-            model.fit(_for_implicit(histories), show_progress=False)
-        titles = model.item_factors
-        gram = titles.T @ titles + self.l2 * np.eye(self.factors, dtype=np.float32)
-        yield ALSScorer(titles, gram, np.array([self.confidence], dtype=np.float32))
+            model.fit(had, show_progress=False)
+        return model
 
 
-def _for_implicit(histories: Histories) -> csr_matrix:
+def for_implicit(histories: Histories) -> csr_matrix:
     """It takes SciPy's older matrix class, with 32-bit indices."""
-    had = histories.matrix()
-    indices, starts = had.indices.astype(np.int32), had.indptr.astype(np.int32)
-    return csr_matrix((had.data, indices, starts), shape=had.shape)
+    return csr_matrix(compact(histories.matrix()))

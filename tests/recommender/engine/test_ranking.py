@@ -139,7 +139,19 @@ def test_ranking_imports_no_torch():
 def test_a_list_does_not_depend_on_who_else_is_ranked(bundle, planted, monkeypatch):
     library = some_readers(planted)
     together, one = dict(rank(bundle, library, 5)), int(library.readers.id[3])
-    monkeypatch.setattr(candidates, "SCORES_PER_SIGNAL", 7 * len(planted.titles))
+    monkeypatch.setattr(candidates, "SCORES_PER_SIGNAL", 0)
+    monkeypatch.setattr(candidates, "FEWEST_IN_BATCH", 3)
 
     assert dict(rank(bundle, library, 5)) == together
+    assert dict(Ranker(bundle, library.titles, threads=2).rank(library, 5)) == together
     assert dict(rank(bundle, library.for_readers([one]), 5)) == {one: together[one]}
+
+
+def test_a_kept_ranker_gives_newcomers_only_what_may_be_suggested_now(bundle, planted):
+    ranker, newcomer = Ranker(bundle, planted.titles), library_of([(1, 2, 1)])
+    today = replace(newcomer, titles=planted.titles)
+    first = dict(ranker.rank(today, 5))[1][0].title_id
+    later = replace(today, titles=replace(planted.titles, suggestable=planted.titles.id != first))
+
+    for library, top in ((today, 5), (later, 5), (later, 9)):
+        assert list(ranker.rank(library, top)) == list(rank(bundle, library, top))

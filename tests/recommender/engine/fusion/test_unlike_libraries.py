@@ -25,7 +25,10 @@ def test_the_fused_list_is_not_clearly_worse_than_the_best_single_source(kind):
     past = Slice.of(library, content, content.vectors(None, 0), cut, NEVER, 0)
     rows = past.borrowers(new=False, most=1000, rng=np.random.default_rng(0))
     hold_out = past.hold_out(rows)
-    sources = past.signals.scores(hold_out.judges)
+    sources = {
+        name: np.array([row.at(np.arange(len(content))) for row in scores])
+        for name, scores in past.signals.scores(hold_out.judges).items()
+    }
     for model in (Popularity, HotRec, ItemKNN, ALS, LightGCN):
         scorer = deque(islice(model(settings).fit(past.earlier), 15), 1)[0]
         sources[model.name] = scorer.score(hold_out.judges)
