@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, cast
 
 from django.conf import settings
+from django.utils.translation import get_language
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import serializers, status
 from rest_framework.authentication import TokenAuthentication
@@ -112,11 +113,12 @@ class FieldsMadeOnce(serializers.Serializer):
 
     @property
     def fields(self) -> Any:
-        return _fields_of(type(self))
+        return _fields_of(type(self), get_language())
 
 
 @cache
-def _fields_of(shape: type[FieldsMadeOnce]) -> Any:
+def _fields_of(shape: type[FieldsMadeOnce], language: str) -> Any:
+    """For each language, since a field's validators keep the first wording of their messages."""
     return super(FieldsMadeOnce, shape()).fields
 
 

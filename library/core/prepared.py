@@ -149,10 +149,16 @@ class _Slot(Expression):
     def filled(self, values: Sequence[Any], connection: Any) -> Any:
         value = values[self.place]
         if self.is_many:
-            return one_of(value).params[0] if value else None
+            possible = list(filter(_fits_a_column, value))
+            return one_of(possible).params[0] if possible else None
         value = self.output_field.get_db_prep_value(value, connection)
-        too_large = isinstance(value, int) and value.bit_length() > 63
-        return None if too_large or (isinstance(value, str) and "\0" in value) else value
+        return value if _fits_a_column(value) else None
+
+
+def _fits_a_column(value: object) -> bool:
+    if isinstance(value, int):
+        return value.bit_length() <= 63
+    return not (isinstance(value, str) and "\0" in value)
 
 
 class _Statement:

@@ -6,8 +6,10 @@ from datetime import date, datetime, timedelta
 import pytest
 from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import Count, Q
+from django.urls import reverse
 from django.utils import timezone
 
+from catalog.lookups import titles_by_id
 from circulation.models import AnsweredRequest, Loan
 from library.core.prepared import insert, prepared, update
 from readers.models import Reader
@@ -62,6 +64,12 @@ def test_it_is_built_once_and_brings_joined_rows_and_annotations(
     assert reader.first(None, ada.card_hash) == ada
     assert reader(None, "") == reader(10**30, "a\0") == reader(0, "' OR 1=1 --%s") == []
     assert len(built) == 1
+
+
+def test_a_value_that_no_column_could_hold_is_passed_over_among_many(client, library):
+    title = factories.title()
+    assert titles_by_id([title.pk, 10**30]) == {title.pk: title}
+    assert client.get(reverse("title", args=[10**30])).status_code == 404
 
 
 def test_postgresql_keeps_the_plan(library):
