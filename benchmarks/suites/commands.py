@@ -67,6 +67,8 @@ def _timings(data: Path, size: Size, library: Library) -> Iterator[Timing]:
         with (library.files / f"{name}.csv").open("rb") as file:
             rows = sum(1 for _line in file) - 1
         speed = {"rows": rows, "rows_per_second": round(rows / built[name].seconds)}
+        if name == "books":  # a row is a copy
+            speed["titles_per_second"] = round(size.titles / built[name].seconds)
         yield Timing(command, f"import_{name.replace('-', '_')}", built[name], speed)
     yield from _on_the_open_library(library)
     backup = library.folder / "backup"

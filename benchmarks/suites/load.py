@@ -1,7 +1,8 @@
 """Desks and readers at once against `stackroom serve`, during a training run and imports.
 
-It fails on a server error, a locked database, a lost or doubled loan, or a fault that
-`check_integrity` finds. The baseline is an empty Django view, asked under the same load.
+It fails on a server error, a locked database, a lost or doubled loan, a training run that failed
+or never began, or a fault that `check_integrity` finds. The baseline is an empty Django view, asked
+under the same load.
 """
 
 import csv
@@ -42,6 +43,8 @@ def run(data: Path) -> None:
             faults += [line for line in log if '"error"' in line or "database is locked" in line]
             if outcome["loans_stored"] != len(outcome["times"]["checkout"]):
                 faults.append(f"{outcome['loans_stored']} loans are stored.")
+            if not outcome["training"].startswith(("running", "done")):
+                faults.append(f"Training did not run beside the crowd: {outcome['training']}")
             where: dict[str, Any] = {
                 "size": size.name,
                 "database": database,
