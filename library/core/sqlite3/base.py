@@ -9,7 +9,7 @@ import sqlite3
 import time
 from typing import Any
 
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, features
 
 LOOK_AGAIN_SECONDS = 0.004
 LONG_WAIT_SECONDS = 0.04
@@ -44,7 +44,13 @@ class Cursor(base.SQLiteCursorWrapper):
         return super().convert_query(query, param_names=param_names)  # type: ignore[misc]
 
 
+class Features(features.DatabaseFeatures):
+    minimum_database_version = (3, 35)  # for RETURNING
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    features_class = Features
+
     def create_cursor(self, name: str | None = None) -> Cursor:
         cursor = self.connection.cursor(factory=Cursor)
         cursor.timeout = self.settings_dict["OPTIONS"]["timeout"]

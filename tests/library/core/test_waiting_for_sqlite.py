@@ -5,7 +5,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from django.db import OperationalError, connection, transaction
+from django.db import NotSupportedError, OperationalError, connection, transaction
 
 from library.core.models import Branch
 from library.core.pacing import ALONE
@@ -51,3 +51,9 @@ def test_it_gives_up_at_the_timeout(importer, monkeypatch):
     with pytest.raises(OperationalError, match="locked"):
         add_a_branch()
     assert 30 < importer.now < 31
+
+
+def test_a_sqlite_too_old_to_lend_with_is_refused_by_name(monkeypatch):
+    monkeypatch.setattr(sqlite3.dbapi2, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(NotSupportedError, match=r"SQLite 3\.35 or later is required"):
+        base.DatabaseWrapper({}).check_database_version_supported()
