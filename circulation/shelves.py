@@ -60,7 +60,9 @@ def unfillable() -> QuerySet[Hold]:
         course__term__first_day__lte=clock.today(),
         course__term__last_day__gte=clock.today(),
     )
-    holdable = Copy.objects.filter(status__in=HOLDABLE).exclude(pk__in=reserved.values("copy"))
+    # Without this, PostgreSQL hashes every copy in the library, three times.
+    wanted = Copy.objects.filter(title__in=Hold.objects.waiting().values("title"))
+    holdable = wanted.filter(status__in=HOLDABLE).exclude(pk__in=reserved.values("copy"))
     fitting = holdable.filter(title=OuterRef("title"))
     return Hold.objects.waiting().filter(
         Q(~Exists(fitting))

@@ -8,7 +8,7 @@ from itertools import cycle
 from random import Random
 from typing import Any, TypeVar
 
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 
 from benchmarks import searches
 from benchmarks.visits.callers import Caller, Request
@@ -121,7 +121,8 @@ class Cast(ExitStack):
 
     @cached_property
     def _readers(self) -> Iterator[int]:
-        enrolled = Reader.objects.filter(expires_on__gt=clock.today(), loans__isnull=False)
+        has_borrowed = Exists(Loan.objects.filter(reader=OuterRef("pk")))
+        enrolled = Reader.objects.filter(has_borrowed, expires_on__gt=clock.today())
         return cycle(self._shuffled(set(enrolled.values_list("pk", flat=True))))
 
     @cached_property

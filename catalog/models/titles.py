@@ -16,7 +16,9 @@ def new_record_id() -> str:
 class TitleQuerySet(models.QuerySet["Title"]):
     def catalogued(self) -> "TitleQuerySet":
         """Those to count and export: all but the stand-ins for discarded books."""
-        withdrawn = Title.objects.filter(withdrawn_on__isnull=False, copies=None)
+        # Unlike a prefix, a range is found by the index. It holds them all, in any collation.
+        near = Title.objects.filter(record_id__range=("discarded", "discardee"))
+        withdrawn = near.filter(withdrawn_on__isnull=False, copies=None)
         return self.exclude(pk__in=withdrawn.filter(record_id__startswith=STAND_IN_PREFIX))
 
 

@@ -11,6 +11,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from catalog.models import Title
 from circulation.notices import delivery
 from circulation.notices.raising import raise_notice
 from circulation.services.losses import declare_lost
@@ -85,6 +86,7 @@ def test_queries_start_from_the_narrowest_index(client_for):
     assert steps(lambda: on_the_shelf(reader, Branch.main()), "catalog_copy_branch_id") == []
     assert steps(get("circulation:receipt", reader.pk), "(local_date=") == []
     assert steps(get("year:moving_in"), "circulation_loan_reader_id") == []
+    assert steps(Title.objects.catalogued().count, "SCAN U0") == []
     assert steps(get("readers:groups"), "college_id=?) LEFT-JOIN") == []
 
 
@@ -103,3 +105,9 @@ def test_the_letters_page_asks_no_more_for_many_letters(client_for):
     (few, for_few), (many, for_many) = queries_with_more_letters(1), queries_with_more_letters(4)
     assert (few, many) == (1, 5)
     assert for_many <= for_few
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="reads PostgreSQL's settings")
+def test_postgresql_compiles_no_query(db):
+    with connection.cursor() as cursor:
+        assert cursor.execute("SHOW jit").fetchone() == ("off",)

@@ -3,7 +3,7 @@
 from benchmarks.visits.cast import Cast
 from benchmarks.visits.props import new_name, once, reader, title
 from benchmarks.visits.tables import VISITOR, Table, its
-from benchmarks.visits.timing import REPORT
+from benchmarks.visits.timing import REPORT, SEARCH
 from readers.models import Reader
 from recommender.models import ThemedShelf
 from recommender.personal.opinions import say
@@ -33,7 +33,7 @@ mine = Table("", reader)
 mine.get("history interests preferences neighbours")
 mine(first=with_opinions).get("lists")
 mine(by_script=True).post("opinion", title, saved="true")
-mine(statuses=(302,)).post("interests", typed=a_subject)
+mine(statuses=(302,), may_grow=SEARCH).post("interests", typed=a_subject)
 mine(statuses=(302,)).post("preferences", personalised="on", public_name=new_name)
 
 mine = Table("recommender", reader)
