@@ -168,5 +168,8 @@ class BookImporter(Importer):
             book.barcodes.append(barcode)
         self._near_copies[barcode] = merged(self._near_copies.get(barcode), copy)
 
+    def may_plan_ahead(self) -> bool:
+        return True
+
     def steps(self) -> list[Step]:
         return [Step(self._books, Planner(self, self._copies).plan)]

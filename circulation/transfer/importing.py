@@ -182,6 +182,9 @@ class LoanImporter(Importer):
     def needs_rehearsal(self) -> bool:
         return self._has_open_loans
 
+    def may_plan_ahead(self) -> bool:
+        return not self._has_open_loans
+
     def finish(self) -> None:
         pace = Pace()
         for reader_id in sorted(self._named.keeping_no_history):

@@ -5,13 +5,15 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import IO, Any, ClassVar, NamedTuple, Protocol
 
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
 from django.dispatch import Signal
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -25,9 +27,11 @@ from library.core.tables.bulk import chunks, tuned_for_bulk
 from library.core.tables.columns import Layout
 from library.core.tables.ledger import Ledger, PagedLedger
 from library.core.tables.reading import Options, Problem, Row, Table
+from library.core.tables.writing_behind import writing_behind
 
 ROWS_AT_ONCE = 2000
 CHECKING_SHARE = 0.4
+WORTH_A_THREAD = 5000  # entries
 OUTCOMES = NEW, CHANGED, UNCHANGED = "new", "changed", "unchanged"
 
 Write = Callable[[], None]
@@ -156,6 +160,10 @@ class Importer(ABC):
         """Whether planning can still reject rows, so that it must be tried before any writing."""
         return False
 
+    def may_plan_ahead(self) -> bool:
+        """Whether a batch can be planned before the last is written."""
+        return False
+
     def finish(self) -> None:  # noqa: B027
         """Called once everything is written."""
 
@@ -253,18 +261,20 @@ def _write(importer: Importer, actor: Actor, progress: Progress) -> None:
     importer.writing = True
     steps = importer.steps()
     total, done, started = sum(len(step.entries) for step in steps), 0, False
-    for step in steps:
-        for entries in pace.batches(step.entries.items()):
-            write = step.plan(entries)
-            if write and not started:
-                started = True
-                audit.record(actor, f"{importer.name}.import_started")
-            try:
-                pace.commit(write)
-            except IntegrityError:  # its message would quote the row
-                raise Overtaken from None
-            done += len(entries)
-            progress(CHECKING_SHARE + (1 - CHECKING_SHARE) * done / total, _("Writing"))
+    behind = importer.may_plan_ahead() and total > WORTH_A_THREAD and not connection.in_atomic_block
+    try:
+        with writing_behind() if behind else nullcontext(call) as carry_out:
+            for step in steps:
+                for entries in pace.batches(step.entries.items()):
+                    write = step.plan(entries)
+                    if write and not started:
+                        started = True
+                        audit.record(actor, f"{importer.name}.import_started")
+                    carry_out(partial(pace.commit, write))
+                    done += len(entries)
+                    progress(CHECKING_SHARE + (1 - CHECKING_SHARE) * done / total, _("Writing"))
+    except IntegrityError:  # its message would quote the row
+        raise Overtaken from None
     importer.finish()
     if started or any(count[NEW] for count in report.counts.values()):
         audit.record(actor, f"{importer.name}.imported", **report.summary())
