@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,10 +57,12 @@ def _train(library: Library) -> tuple[Cost, dict[str, int]]:
         env=os.environ | library.environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        text=True,
+        bufsize=0,
     ) as process:
         assert process.stdout
-        for line in process.stdout:
+        # Not by lines: the bar ends one only when it draws the next.
+        for written in iter(partial(process.stdout.read, 4096), b""):
+            line = written.decode(errors="replace").rpartition("\r")[2]
             if not (shown := STAGE.search(line)):
                 print(line.strip(), file=sys.stderr, end="\n" * bool(line.strip()))
             elif shown[1] != stage:
@@ -71,6 +74,7 @@ def _train(library: Library) -> tuple[Cost, dict[str, int]]:
     if process.returncode:
         sys.exit("stackroom train failed.")
     elapsed = time.perf_counter() - started
+    stages[stage] += round(started + elapsed - latest)
     return Cost(elapsed, usage.ru_utime + usage.ru_stime, peak_megabytes(usage)), stages
 
 
@@ -81,7 +85,7 @@ def sources() -> dict[str, dict[str, Any]]:
 
     bundle = storage.load_bundle(Generation.objects.get(is_live=True))
     if not bundle.summary["text_vectors_used"]:
-        print("It trained without title vectors.", file=sys.stderr)
+        raise RuntimeError("It trained without title vectors.")
     return {
         "borrowers": {"say": bundle.borrowers.say, **bundle.summary["borrowers"]},
         "newcomers": {"say": bundle.newcomers.say, **bundle.summary["newcomers"]},

@@ -26,7 +26,7 @@ def completions(cast: Cast) -> Request:
 
 @visit("title_page", repeats=OFTEN, target=8)
 def title_page(cast: Cast) -> Request:
-    return cast.visitor.get("title", cast.title().pk)
+    return cast.visitor.get("title", cast.title().pk).expecting(holding="shelf-title")
 
 
 @visit("title_page_signed_in", repeats=OFTEN, target=8)
@@ -37,12 +37,12 @@ def title_page_signed_in(cast: Cast) -> Request:
 @visit("portal_home_first_time", repeats=OFTEN // 3, target=25)
 def portal_home_first_time(cast: Cast) -> Request:
     """It asks for the reader's interests, and records every suggestion as shown."""
-    return cast.portal().get("home")
+    return cast.portal().get("home").expecting(holding="Suggested for you")
 
 
 @visit("portal_home", repeats=OFTEN // 3, target=25)
 def portal_home(cast: Cast) -> Request:
-    home = cast.portal().get("home")
+    home = portal_home_first_time(cast)
     home.send()
     return home
 
