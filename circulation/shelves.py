@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from catalog.models import Copy
 from circulation.models import Hold, PickupShelfPlace, Reserve
@@ -60,12 +61,15 @@ def unfillable() -> QuerySet[Hold]:
         course__term__first_day__lte=clock.today(),
         course__term__last_day__gte=clock.today(),
     )
-    # Without this, PostgreSQL hashes every copy in the library, three times.
-    wanted = Copy.objects.filter(title__in=Hold.objects.waiting().values("title"))
-    holdable = wanted.filter(status__in=HOLDABLE).exclude(pk__in=reserved.values("copy"))
-    fitting = holdable.filter(title=OuterRef("title"))
+    holdable = Copy.objects.filter(status__in=HOLDABLE).exclude(pk__in=reserved.values("copy"))
+
+    def none_fits(**same: OuterRef) -> Q:
+        """For EXISTS under OR, PostgreSQL would hash every copy in the library."""
+        fitting = holdable.filter(title=OuterRef("title"), **same)
+        return Q(IsNull(Subquery(fitting.values("pk")[:1]), True))
+
     return Hold.objects.waiting().filter(
-        Q(~Exists(fitting))
-        | Q(~Exists(fitting.filter(volume=OuterRef("volume"))), ~Q(volume=""))
-        | Q(~Exists(fitting.filter(pk=OuterRef("wanted_copy"))), wanted_copy__isnull=False)
+        none_fits()
+        | Q(~Q(volume=""), none_fits(volume=OuterRef("volume")))
+        | Q(Q(wanted_copy__isnull=False), none_fits(pk=OuterRef("wanted_copy")))
     )
