@@ -42,7 +42,7 @@ def portal_home_first_time(cast: Cast) -> Request:
 
 @visit("portal_home", repeats=OFTEN // 3, target=25)
 def portal_home(cast: Cast) -> Request:
-    home = portal_home_first_time(cast)
+    home = cast.portal().get("home").expecting(holding="Suggested for you")
     home.send()
     return home
 
