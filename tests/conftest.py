@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
@@ -17,10 +18,15 @@ hypothesis_settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not (os.environ.get("TEST_DATABASE_URL") and os.environ.get("TEST_REDIS_URL")):
-        left_out = [item for item in items if item.get_closest_marker("services")]
-        items[:] = [item for item in items if item not in left_out]
-        config.hook.pytest_deselected(items=left_out)
+    has_services = os.environ.get("TEST_DATABASE_URL") and os.environ.get("TEST_REDIS_URL")
+
+    def applies(item):
+        if item.get_closest_marker("services") and not has_services:
+            return False
+        return all(connection.vendor in mark.args for mark in item.iter_markers("only_on"))
+
+    config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
+    items[:] = filter(applies, items)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -24,7 +24,7 @@ LARGE = "circulation_loan|catalog_copy|readers_reader|core_auditentry"
 PARTIAL_INDEXES = [
     index.name for model in apps.get_models() for index in model._meta.indexes if index.condition
 ]
-on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's plans")
+on_sqlite = pytest.mark.only_on("sqlite")
 
 
 def plan_of(action):
@@ -107,7 +107,7 @@ def test_the_letters_page_asks_no_more_for_many_letters(client_for):
     assert for_many <= for_few
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="reads PostgreSQL's settings")
+@pytest.mark.only_on("postgresql")
 def test_postgresql_compiles_no_query(db):
     with connection.cursor() as cursor:
         assert cursor.execute("SHOW jit").fetchone() == ("off",)

@@ -72,10 +72,8 @@ def test_a_value_that_no_column_could_hold_is_passed_over_among_many(client, lib
     assert client.get(reverse("title", args=[10**30])).status_code == 404
 
 
+@pytest.mark.only_on("postgresql")
 def test_postgresql_keeps_the_plan(library):
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite's driver keeps every statement")
-
     @prepared
     def majors(pk: int):
         return Reader.objects.filter(pk=pk, major="Planned once").values_list("major")

@@ -13,7 +13,7 @@ from library.core.sqlite3 import base
 
 pytestmark = [
     pytest.mark.django_db(transaction=True),
-    pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL queues its writers"),
+    pytest.mark.only_on("sqlite"),
 ]
 
 
