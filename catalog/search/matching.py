@@ -57,9 +57,11 @@ def matching_titles(condition: str | None, filters: Filters, limit: int) -> list
             {copy and with_copy.format("found.rowid")} ORDER BY 1 DESC"""
     else:
         # The subquery hides the terms from the planner, which would scan the table for common
-        # ones. Ordering would make it read every match.
-        sql = f"""SELECT title_id FROM catalog_searchentry found
-            WHERE vector @@ (SELECT %s::tsquery) {copy and with_copy.format("found.title_id")}"""
+        # ones, and MATERIALIZED hides the limit, which would make it scan when that is small.
+        # Ordering would make it read every match.
+        sql = f"""WITH matched AS MATERIALIZED (SELECT title_id FROM catalog_searchentry found
+            WHERE vector @@ (SELECT %s::tsquery) {copy and with_copy.format("found.title_id")})
+            SELECT title_id FROM matched"""
     with connection.cursor() as cursor:
         cursor.execute(f"{sql} LIMIT {limit:d}", [wanted] if wanted else [])
         return [row[0] for row in cursor.fetchall()]
