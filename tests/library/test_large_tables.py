@@ -12,6 +12,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from catalog.models import Title
+from catalog.search import index_titles
+from catalog.search.matching import Filters, matching_titles, term
 from circulation.notices import delivery
 from circulation.notices.raising import raise_notice
 from circulation.services.losses import declare_lost
@@ -111,3 +113,16 @@ def test_the_letters_page_asks_no_more_for_many_letters(client_for):
 def test_postgresql_compiles_no_query(db):
     with connection.cursor() as cursor:
         assert cursor.execute("SHOW jit").fetchone() == ("off",)
+
+
+@pytest.mark.only_on("postgresql")
+def test_postgresql_asks_the_index_even_for_one_match(library):
+    titles = Title.objects.bulk_create(Title(title=f"Walden {n}") for n in range(3000))
+    index_titles(titles)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT gin_clean_pending_list('catalog_searchindex')")
+        cursor.execute("ANALYZE catalog_searchentry")
+        with CaptureQueriesContext(connection) as made:
+            assert matching_titles(term("absent"), Filters(), 1) == []
+        plan = cursor.execute(f"EXPLAIN {made[-1]['sql']}").fetchall()
+    assert "catalog_searchindex" in str(plan)

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 VALUES_TO_A_STATEMENT = 4000  # SQLite takes 32,766, and longer statements are no quicker
 SQLITE_FOR_BULK = {
-    "cache_size": -64_000,  # in kB
+    "cache_size": -16_000,  # in kB; it fills as the file goes on
     "wal_autocheckpoint": 16_000,  # in pages
     "temp_store": "MEMORY",  # or each statement writes every page that it touches to a journal
 }
