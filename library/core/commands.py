@@ -9,7 +9,7 @@ from django.core.management import BaseCommand
 from django.utils import timezone
 from tqdm import tqdm
 
-from library.core import clock
+from library.core import clock, priority
 from library.core.readiness import require_ready_library
 
 BAR_STEPS = 1000
@@ -27,6 +27,14 @@ class LibraryCommand(BaseCommand):
         require_ready_library()
         with timezone.override(clock.zone()):
             return super().execute(*args, **options)
+
+
+class BulkCommand(LibraryCommand):
+    """Long work, run while the library may be open."""
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        priority.give_way(priority.LAST)
+        super().run_from_argv(argv)
 
 
 @contextmanager

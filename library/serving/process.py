@@ -7,7 +7,8 @@ import warnings
 
 import django
 
-LOW_PRIORITY = 10
+from library.core import priority
+
 WEB_THREADS = 5  # each costs 3 MB, and only one runs Python at a time
 # A browser keeps up to six open, so with waitress's 100 one class would shut everyone else out.
 WEB_CONNECTIONS = 500  # Windows can watch 512
@@ -45,8 +46,7 @@ def worker(queue: str) -> None:
     from library.celery import app
     from library.core.jobs import BULK
 
-    if queue == BULK and hasattr(os, "nice"):
-        os.nice(LOW_PRIORITY)
+    priority.give_way(priority.LAST if queue == BULK else priority.AFTER_THE_DESK)
     warnings.simplefilter("ignore", SecurityWarning)  # about root; its advice does not apply here
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", "--pool=solo", f"--queues={queue}", f"-n{queue}@%h", *alone])

@@ -52,7 +52,9 @@ def serve(listener: Listener, environment: Mapping[str, str], ready: Callable[[]
             python_command("library.serving.process", *arguments),
             env=with_this_package(environment),
             stdin=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for the supervisor, which stops them in order
+            # Ctrl-C is for the supervisor, which stops them in order. Not a session each: Linux
+            # may share the processor evenly among sessions, whatever their priorities.
+            process_group=0,
         )
         return running[arguments]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from library.core import audit
-from library.core.commands import LibraryCommand, progress_bar
+from library.core.commands import BulkCommand, progress_bar
 from library.core.errors import LibraryError
 from library.core.models import Library
 from library.core.tables.dates import DAY_FIRST, MONTH_FIRST
@@ -28,7 +28,7 @@ def _field_and_heading(text: str) -> tuple[str, str]:
     return name.strip(), heading.strip()
 
 
-class ImportCommand(LibraryCommand):
+class ImportCommand(BulkCommand):
     def importer(self, options: dict[str, Any]) -> Importer:
         raise NotImplementedError
 
@@ -102,7 +102,7 @@ class ImportCommand(LibraryCommand):
             self.stdout.write("This was a dry run: nothing was written.")
 
 
-class ExportCommand(LibraryCommand):
+class ExportCommand(BulkCommand):
     name: str
 
     def export(self, file: IO[bytes], suffix: str) -> int:

@@ -3,13 +3,13 @@ from argparse import ArgumentParser
 from datetime import date
 from typing import Any
 
-from library.core.commands import LibraryCommand, progress_bar
+from library.core.commands import BulkCommand, progress_bar
 from library.core.jobs import run_now
 from recommender.evaluation.tables import Table, introduction, tables
 from recommender.jobs import EVALUATE
 
 
-class Command(LibraryCommand):
+class Command(BulkCommand):
     help = "Compare all the models on this library's own loans. Readers' lists do not change."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,12 +1,12 @@
 from typing import Any
 
-from library.core.commands import LibraryCommand, progress_bar
+from library.core.commands import BulkCommand, progress_bar
 from library.core.jobs import run_now
 from recommender.jobs import TRAIN
 from recommender.models import Generation
 
 
-class Command(LibraryCommand):
+class Command(BulkCommand):
     help = "Run the nightly training job now. Returns when the new lists are live."
 
     def handle(self, **options: Any) -> None:
