@@ -18,7 +18,7 @@ from benchmarks.university import DATABASES, SIZES, TENTH, Library, Size, build_
 from benchmarks.university.building import IMPORTS, PASSPHRASE
 from benchmarks.university.write_lock import watching_the_lock
 
-TIMED_ELSEWHERE = {"train", "evaluate"}
+TOO_LONG = {"train", "evaluate"}  # the suite `training` times the first
 SERVERS = {"serve", "demo", "sip2", "share_training"}
 TOO_SHORT_FOR_GROWTH = 0.05  # seconds
 
@@ -49,7 +49,7 @@ def run(data: Path) -> None:
                     elif at_a_tenth.get(timing.name, 0) > TOO_SHORT_FOR_GROWTH:
                         timing.details["growth"] = round(net / at_a_tenth[timing.name], 1)
                     _report(timing, f"{size.name}_{database}")
-            untimed |= wanted - TIMED_ELSEWHERE - SERVERS
+            untimed |= wanted - TOO_LONG - SERVERS
     if untimed:
         sys.exit(f"These commands or jobs are not timed: {', '.join(sorted(untimed))}.")
 
