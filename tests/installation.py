@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import psycopg
 import redis
 
-from tests.services import free_port
+from benchmarks.servers import free_port
 
 CHECKOUT = Path(__file__).parents[1]
 

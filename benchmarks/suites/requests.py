@@ -12,14 +12,14 @@ from benchmarks.report import report
 from benchmarks.university import DATABASES, FULL, SIZES, TENTH, university
 
 
-def run(data: Path, trained: bool = True) -> None:
+def run(data: Path) -> None:
     pattern = os.environ.get("BENCH_VISITS", "")
     failures = []
     for database in DATABASES:
         medians: dict[tuple[str, str], float] = {}
         for size in SIZES:
             with (
-                university(data, size, database, trained=trained) as library,
+                university(data, size, database, trained=True) as library,
                 library.serving_the_web("benchmarks.empty_view") as empty,
                 library.serving_the_web() as web,
             ):

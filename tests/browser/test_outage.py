@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
+from benchmarks.servers import free_port
 from circulation.models import Loan, ScanConflict
 from tests import factories
 from tests.browser.test_desk import scan
 from tests.installation import CHECKOUT, wait_until
-from tests.services import free_port
 
 SET_UP = """
 from django.core.management import call_command

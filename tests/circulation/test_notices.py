@@ -4,6 +4,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.core.exceptions import ValidationError
 
+from benchmarks.servers import free_port
 from circulation.models import Notice, NoticeTemplate
 from circulation.notices import delivery
 from circulation.services.recalls import recall
@@ -11,7 +12,6 @@ from library.core.jobs import TryLater
 from tests import factories
 from tests.circulation import town
 from tests.circulation.town import give_back, lend
-from tests.services import free_port
 
 
 class MailServer:

@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from benchmarks.servers import free_port
 from tests.installation import CHECKOUT, wait_until
-from tests.services import free_port, require_program
+from tests.services import require_program
 from tests.web_session import WebSession
 
 COMPOSE_FILE = CHECKOUT / "docker-compose.yml"

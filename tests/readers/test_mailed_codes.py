@@ -1,12 +1,12 @@
 import pytest
 from aiosmtpd.controller import Controller
 
+from benchmarks.servers import free_port
 from library.core.jobs import enqueue, running
 from library.core.models import AuditEntry, PasswordCode
 from readers.activation import issue_activation_code
 from readers.services import save_reader
 from tests import factories
-from tests.services import free_port
 
 ADDRESS = "one@example.org"
 

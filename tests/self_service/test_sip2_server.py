@@ -6,12 +6,13 @@ from types import SimpleNamespace
 import pytest
 from django.db import OperationalError
 
+from benchmarks.servers import free_port
 from circulation import machines
 from circulation.models import Loan
 from tests import factories
 from tests.installation import wait_until
 from tests.self_service.machines import SelfCheck, connect, is_dropped, machine
-from tests.services import free_port, require_program
+from tests.services import require_program
 
 
 def is_served(check):

@@ -8,6 +8,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from benchmarks.servers import free_port
 from library.accounts.campus.provider import provider_from
 from library.core.models import User
 from readers.models import Reader
@@ -15,7 +16,6 @@ from readers.services import set_reader_active
 from tests import factories
 from tests.library.accounts import providers
 from tests.library.accounts.traces import everything_stored
-from tests.services import free_port
 
 every_protocol = pytest.mark.parametrize("campus", ["oidc", "cas", "saml"], indirect=True)
 saml_only = pytest.mark.parametrize("campus", ["saml"], indirect=True)

@@ -6,6 +6,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from django.test import Client
 
+from benchmarks.servers import free_port
 from circulation.models import LendingSettings
 from circulation.services.payments import charge
 from library.core import clock
@@ -13,7 +14,6 @@ from library.core.models import AuditEntry, Library
 from library.core.models.library import SETTINGS_CACHE_SECONDS
 from tests import factories
 from tests.library.core.test_encryption import whole_database
-from tests.services import free_port
 
 PAGE = "/staff/set-up/"
 GENERAL = {
