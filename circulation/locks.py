@@ -4,34 +4,38 @@ A reader's lock covers their loans and money, and a title's its queue of holds. 
 locks and needs none, because each transaction there holds the whole database from its start.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import FilteredRelation, Q, QuerySet
 
-from catalog.models import Copy, Title
+from catalog.models import Copy
 from circulation.models import Hold, Loan
-from circulation.scans import current_loan
-from library.core.prepared import prepared, row_of
+from circulation.models.loans import UNRESOLVED_STATES
+from circulation.scans import scanned_among
+from library.core.prepared import prepared, row_of, run
 from readers.models import Reader
 
 Ids = Iterable[int | None]
 
-
-@prepared
-def _locked(ids: Collection[int], *, model: Any) -> QuerySet[Any]:
-    rows = model.objects.filter(pk__in=ids).order_by("pk")
-    return rows.select_for_update(no_key=True).values_list("pk")
+# The ids that it locks, in one round trip. A test makes sure that PostgreSQL keeps to this order.
+_LOCKING = """SELECT
+    ARRAY(SELECT id FROM readers_reader WHERE id = ANY({}) ORDER BY id FOR NO KEY UPDATE),
+    ARRAY(SELECT id FROM catalog_title WHERE id = ANY({}) ORDER BY id FOR NO KEY UPDATE),
+    ARRAY(SELECT id FROM catalog_copy WHERE id = ANY({}) ORDER BY id FOR NO KEY UPDATE)"""
+_BY_IDS = _LOCKING.format(*["%s::bigint[]"] * 3)
+_AROUND_A_COPY = _LOCKING.format(
+    "%s::bigint || ARRAY(SELECT reader_id FROM circulation_loan "
+    f"WHERE copy_id = %s AND state IN {UNRESOLVED_STATES})",
+    "ARRAY(SELECT title_id FROM catalog_copy WHERE id = %s)",
+    "ARRAY[%s::bigint]",
+)
 
 
 def lock(*, readers: Ids = (), titles: Ids = (), copies: Ids = ()) -> None:
-    if not connection.features.has_select_for_update:
-        return
-    tables: list[tuple[Any, Ids]] = [(Reader, readers), (Title, titles), (Copy, copies)]
-    for model, ids in tables:
-        if wanted := [pk for pk in ids if pk is not None]:
-            _locked(wanted, model=model)
+    if connection.features.has_select_for_update:
+        run(_BY_IDS, [list(filter(None, ids)) for ids in (readers, titles, copies)])
 
 
 def lock_reader(reader: Reader) -> Reader:
@@ -41,16 +45,14 @@ def lock_reader(reader: Reader) -> Reader:
 
 def lock_copy(copy_id: int, reader_id: int | None = None) -> tuple[Copy, Loan | None]:
     """The copy and its unresolved loan, read afresh, with its title and borrower locked too."""
-    copy, loan = _copy_and_loan(copy_id)
     while connection.features.has_select_for_update:
-        title_id, borrower_id = copy.title_id, loan.reader_id if loan else None
         attempt = transaction.savepoint()
-        lock(readers=[reader_id, borrower_id], titles=[title_id], copies=[copy_id])
+        [(readers, titles, _copies)] = run(_AROUND_A_COPY, [reader_id, *[copy_id] * 3])
         copy, loan = _copy_and_loan(copy_id)
-        if copy.title_id == title_id and (not loan or loan.reader_id in (borrower_id, reader_id)):
-            break
+        if copy.title_id in titles and (not loan or loan.reader_id in (None, *readers)):
+            return copy, loan
         transaction.savepoint_rollback(attempt)  # lets go, so as to lock again in order
-    return copy, loan
+    return _copy_and_loan(copy_id)
 
 
 def lock_loan(loan: Loan) -> Loan:
@@ -76,6 +78,15 @@ def lock_hold(hold: Hold) -> Hold:
         transaction.savepoint_rollback(attempt)
 
 
+@prepared
+def _beside_each_unresolved_loan(copy_id: int) -> QuerySet[Any]:
+    unresolved = FilteredRelation("loans", condition=Q(loans__state__in=UNRESOLVED_STATES))
+    return Copy.objects.filter(pk=copy_id).annotate(loan=unresolved).select_related("loan")
+
+
 def _copy_and_loan(copy_id: int) -> tuple[Copy, Loan | None]:
-    copy = row_of(Copy, copy_id)
-    return copy, current_loan(copy)
+    rows = _beside_each_unresolved_loan(copy_id)
+    if not rows:
+        raise Copy.DoesNotExist
+    loans = [vars(row).pop("loan", None) for row in rows]
+    return rows[0], scanned_among(filter(None, loans), rows[0])

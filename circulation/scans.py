@@ -1,6 +1,7 @@
 """From what was scanned or typed to the reader or the copy."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
@@ -65,8 +66,11 @@ def _unresolved_loans(copy_id: int) -> QuerySet[Loan]:
 
 
 def current_loan(copy: Copy) -> Loan | None:
-    """The loan that a scan of the copy is about: the open one, or else the latest unresolved."""
-    loans = _unresolved_loans(copy.pk)
+    return scanned_among(_unresolved_loans(copy.pk), copy)
+
+
+def scanned_among(loans: Iterable[Loan], copy: Copy) -> Loan | None:
+    """Which of its unresolved loans a scan of the copy is about: the open one, or the latest."""
     loan = max(loans, key=lambda loan: (loan.state == Loan.State.OPEN, loan.pk), default=None)
     if loan:
         loan.copy = copy

@@ -9,7 +9,8 @@ from library.core.encryption import EncryptedTextField
 from library.core.models import Branch, User
 from readers.models import College, Reader, ReaderType
 
-UNRESOLVED = Q(state__in=["open", "lost", "claimed"])
+UNRESOLVED_STATES = ("open", "lost", "claimed")
+UNRESOLVED = Q(state__in=list(UNRESOLVED_STATES))
 
 
 class LoanQuerySet(models.QuerySet["Loan"]):

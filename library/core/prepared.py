@@ -119,15 +119,16 @@ def _values_of(row: Model, fields: list[Any]) -> list[Any]:
 
 def _write(sql: str, parameters: list[Any]) -> list[Any]:
     with transaction.mark_for_rollback_on_error():
-        return _run(sql, parameters)
+        return run(sql, parameters)
 
 
-def _run(sql: str, parameters: list[Any]) -> list[Any]:
+def run(sql: str, parameters: list[Any]) -> list[Any]:
+    """The rows of a statement that is sent again and again."""
     connection = connections[DEFAULT_DB_ALIAS]
+    # Django cannot log a statement that the server has kept.
+    if connection.vendor == "postgresql" and not connection.queries_logged:
+        return _run_as_planned(sql, parameters, connection)
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        # Django cannot log a statement that the server has kept.
-        if connection.vendor == "postgresql" and not connection.queries_logged:
-            _let_the_server_keep_the_plan(cursor)
         cursor.execute(sql, parameters)
         return cursor.cursor.fetchall()
 
@@ -180,7 +181,7 @@ class _Statement:
         self._shape = _shape_of(queryset, compiler)
 
     def run(self, values: Sequence[Any], connection: Any) -> list[Any]:
-        found = _run(self._sql, [slot.filled(values, connection) for slot in self._slots])
+        found = run(self._sql, [slot.filled(values, connection) for slot in self._slots])
         if not found:
             return []
         width = self._compiler.col_count
@@ -188,12 +189,22 @@ class _Statement:
         return [self._shape(row) for row in rows]
 
 
-def _let_the_server_keep_the_plan(cursor: Any) -> None:
-    """Django's cursor writes the values into the SQL, so that PostgreSQL plans it every time."""
-    from psycopg import Cursor
+def _run_as_planned(sql: str, parameters: list[Any], connection: Any) -> list[Any]:
+    """Django's cursor writes the values into the SQL, so that PostgreSQL plans it every time.
 
-    cursor.cursor.close()
-    cursor.cursor = Cursor(cursor.db.connection)
+    Each statement also keeps its own cursor, which then knows how to send and read its values.
+    """
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    cursors = vars(connection.connection).setdefault("cursors_of_prepared_queries", {})
+    with connection.wrap_database_errors:
+        if sql not in cursors:
+            cursors[sql] = connection.make_cursor(connection.Database.Cursor(connection.connection))
+        cursors[sql].execute(sql, parameters)
+        driver = cursors[sql].cursor
+        rows: list[Any] = driver.fetchall()
+        driver.pgresult.clear()
+    return rows
 
 
 def _shape_of(queryset: Any, compiler: Any) -> Callable[[list[Any]], Any]:

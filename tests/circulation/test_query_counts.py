@@ -35,12 +35,12 @@ def test_a_checkout_and_a_return_by_api(usual, api_for, already_out):
     for _ in range(already_out):
         town.lend(reader)
     scan = {"card_number": reader.card_number, "barcode": copy.barcode}
-    locking = 5 if connection.features.has_select_for_update else 0
+    locking = 1 if connection.features.has_select_for_update else 0
     lending = queries_of(lambda: api.post("/api/v1/checkouts/", scan))
     returning = queries_of(lambda: api.post("/api/v1/returns/", scan))
     assert town.fresh(reader.loans.latest("pk")).state == "returned"
-    assert len(lending) <= 15 + locking
-    assert len(returning) <= 9 + locking
+    assert len(lending) <= 14 + locking
+    assert len(returning) <= 8 + locking
 
 
 def test_the_desk_asks_no_more_for_a_reader_with_many_loans(usual, desk):
@@ -78,7 +78,7 @@ def test_the_desks_scans_read_little_and_compile_nothing(usual, client_for, monk
     monkeypatch.setattr(Query, "get_compiler", noting)
     card, lending, returning = (len(queries_of(scan)) for scan in scans)
     assert compiled <= {Library, Session}  # which are read or noted every so often
-    locking = 5 if connection.features.has_select_for_update else 0
+    locking = 1 if connection.features.has_select_for_update else 0
     assert card <= 10
-    assert lending <= 25 + locking
-    assert returning <= 14 + locking
+    assert lending <= 24 + locking
+    assert returning <= 13 + locking

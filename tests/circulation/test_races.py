@@ -1,18 +1,21 @@
 """Real threads, each with its own connection. Each waits for the other after reading its facts."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from threading import Barrier, BrokenBarrierError
 
 import pytest
-from django.db import DatabaseError, connection, connections
+from django.db import DatabaseError, OperationalError, connection, connections, transaction
 
 from circulation import locks
 from circulation.integrity import find_faults
 from circulation.models import Hold, Loan
 from circulation.repeats import Answer, once
 from circulation.services import checkouts, ledger, payments, renewals
+from library.core import prepared
 from library.core.errors import Refused
 from tests import factories
 from tests.circulation import town
@@ -57,7 +60,9 @@ def race(library, monkeypatch):
 @pytest.fixture
 def without_locks(monkeypatch):
     """Takes away PostgreSQL's row locks, and the lock with which SQLite begins a transaction."""
-    monkeypatch.setattr(locks, "lock", lambda **rows: None)
+    monkeypatch.setattr(
+        locks, "run", lambda sql, values: prepared.run(sql.replace("FOR NO KEY UPDATE", ""), values)
+    )
     if connection.vendor == "sqlite":
         monkeypatch.setitem(connection.settings_dict["OPTIONS"], "transaction_mode", "DEFERRED")
 
@@ -128,3 +133,64 @@ def test_twin_requests_with_one_key_act_once(race):
 
     assert race((renewals, "standing_of"), send, send) == ["done", "done"]
     assert town.fresh(loan).renewals == 1
+
+
+def is_locked(row):
+    try:
+        with transaction.atomic():
+            list(type(row).objects.filter(pk=row.pk).select_for_update(nowait=True))
+    except OperationalError:
+        return True
+    return False
+
+
+def on_another_connection(pool, action):
+    def attempt():
+        try:
+            with transaction.atomic():
+                return action()
+        finally:
+            connections.close_all()
+
+    return pool.submit(attempt)
+
+
+def wait_for_a_waiter():
+    with connection.cursor() as cursor:
+        for _ in range(2000):
+            cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted")
+            if cursor.fetchone():
+                return
+            time.sleep(0.01)
+    pytest.fail("Nobody waited for the lock.")
+
+
+@pytest.mark.only_on("postgresql")
+@pytest.mark.parametrize("by_ids", [True, False])
+def test_readers_are_locked_before_the_title_and_the_copy_after_it(library, by_ids):
+    loan, reader = town.lend(), factories.reader()
+    ids = {"readers": [reader.pk, loan.reader_id], "titles": [loan.title_id]}
+    locking = partial(locks.lock, **ids, copies=[loan.copy_id])
+    with ThreadPoolExecutor() as desks, transaction.atomic():
+        locks.lock(titles=[loan.title_id])
+        on_another_connection(
+            desks, locking if by_ids else partial(locks.lock_copy, loan.copy_id, reader.pk)
+        )
+        wait_for_a_waiter()
+        assert list(map(is_locked, [reader, loan.reader, loan.copy])) == [True, True, False]
+
+
+@pytest.mark.only_on("postgresql")
+def test_a_copy_that_is_lent_during_the_wait_has_its_new_borrower_locked(library):
+    copy, reader = factories.copy(), factories.reader()
+
+    def take_back():
+        _copy, loan = locks.lock_copy(copy.pk)
+        return loan.reader_id, on_another_connection(desks, partial(is_locked, reader)).result()
+
+    with ThreadPoolExecutor() as desks:
+        with transaction.atomic():
+            town.lend(reader, copy)
+            waiting = on_another_connection(desks, take_back)
+            wait_for_a_waiter()
+        assert waiting.result() == (reader.pk, True)
