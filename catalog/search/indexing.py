@@ -13,8 +13,9 @@ from catalog.call_numbers import Scheme, main_class, scheme_of, shelf_key
 from catalog.languages import language_name
 from catalog.models import Copy, SearchEntry, Title
 from catalog.search import terms
+from catalog.search.pinyin import syllables_of
 from catalog.search.spelling import learn_words, unknown_words
-from catalog.search.words import AMPERSAND_SPOKEN, syllables_of, words_of
+from catalog.search.words import AMPERSAND_SPOKEN, words_of
 from library.core.tables.bulk import chunks, inserter, one_of
 
 TITLES_AT_ONCE = 500

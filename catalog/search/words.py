@@ -1,9 +1,8 @@
 """The one tokeniser, for titles and for what people type."""
 
 import re
-from functools import cache
 
-from library.core.text import HAN, HAN_RUN, fold, simplified, simplifier
+from library.core.text import HAN, fold, simplified
 
 LONGEST_WORD = 40
 AMPERSAND_SPOKEN = ["and", "et", "und"]
@@ -35,22 +34,3 @@ def is_unspaced(word: str) -> bool:
 
 def pairs_in(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(len(run) - 1)]
-
-
-def syllables_of(text: str) -> list[list[str]]:
-    """The toneless pinyin of each run of Chinese in the text."""
-    runs = HAN_RUN.findall(text)
-    if not runs:
-        return []
-    from pypinyin.seg.mmseg import seg  # 50 MB of tables, which a search never needs
-
-    phrases = (seg.cut(simplifier().convert(run)) for run in runs)
-    return [[syllable for phrase in run for syllable in _pinyin(phrase)] for run in phrases]
-
-
-@cache
-def _pinyin(phrase: str) -> list[str]:
-    """Of one character, or of one of pypinyin's phrases, which say how 行 is read in 银行."""
-    from pypinyin import lazy_pinyin
-
-    return lazy_pinyin(phrase, errors="ignore")
