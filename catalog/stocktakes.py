@@ -1,5 +1,6 @@
 """Scanning the shelves, and comparing them with the catalogue."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,11 +28,6 @@ class Place(NamedTuple):
     location: str
     call_number: str
     status: str
-
-
-class Finding(NamedTuple):
-    copy_id: int
-    remark: str
 
 
 @transaction.atomic
@@ -68,8 +64,8 @@ def record_scans(*, stocktake: Stocktake, barcodes: Sequence[str], actor: Actor)
 class Findings:
     stocktake: Stocktake
 
-    def missing(self) -> list[Finding]:
-        """In shelf order, for the walk that looks for them."""
+    def missing(self) -> Sequence[int]:
+        """Copies' ids in shelf order, for the walk that looks for them. It may be all of them."""
         expected = Copy.objects.filter(
             branch=self.stocktake.branch_id,
             status__in=ON_THE_SHELF,
@@ -81,19 +77,24 @@ class Findings:
         ):
             unseen = unseen.exclude(pk__in=handled)
         places = map(Place._make, unseen.values_list(*Place._fields).iterator())
-        here = [(shelf_key(p.call_number), p.pk) for p in places if not self.wrong_place(p)]
-        return [Finding(copy_id, "") for _key, copy_id in sorted(here)]
+        here = sorted(
+            shelf_key(place.call_number) + b"\0" + place.pk.to_bytes(8)  # half a tuple's memory
+            for place in places
+            if not self.wrong_place(place)
+        )
+        return array("q", (int.from_bytes(key[-8:]) for key in here))
 
-    def misplaced(self) -> list[Finding]:
+    def misplaced(self) -> dict[int, str]:
+        """What is wrong with each, by the copy's id."""
         remarks = {place.pk: self.wrong_place(place) for place in self._scanned}
         in_a_row = [p for p in self._scanned if p.call_number and not remarks[p.pk]]
         for place in _out_of_order(in_a_row):
             remarks[place.pk] = _("Out of call-number order")
-        return [Finding(copy_id, remark) for copy_id, remark in remarks.items() if remark]
+        return {copy_id: remark for copy_id, remark in remarks.items() if remark}
 
-    def unexpected(self) -> list[Finding]:
+    def unexpected(self) -> dict[int, str]:
         """Found on the shelf, though the catalogue says on loan, missing or the like."""
-        return [Finding(p.pk, remark) for p in self._scanned if (remark := self.wrong_status(p))]
+        return {p.pk: remark for p in self._scanned if (remark := self.wrong_status(p))}
 
     def unknown_barcodes(self) -> list[str]:
         scans = self.stocktake.scans.filter(copy=None).order_by("pk")

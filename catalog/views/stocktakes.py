@@ -55,20 +55,21 @@ def scan(request: SignedInRequest, pk: int) -> HttpResponse:
 def report(request: SignedInRequest, pk: int) -> HttpResponse:
     stocktake = get_object_or_404(Stocktake, pk=pk)
     findings = Findings(stocktake)
+    remarks = {"misplaced": findings.misplaced(), "unexpected": findings.unexpected()}
     lists = {
         "missing": (_("Missing"), findings.missing()),
-        "misplaced": (_("Misplaced"), findings.misplaced()),
-        "unexpected": (_("Found with another status"), findings.unexpected()),
+        "misplaced": (_("Misplaced"), list(remarks["misplaced"])),
+        "unexpected": (_("Found with another status"), list(remarks["unexpected"])),
     }
     shown = request.GET["list"] if request.GET.get("list") in lists else "missing"
     page = page_of(request, lists[shown][1], MOST_IN_A_BATCH)
-    copies = Copy.objects.select_related("title", "branch").in_bulk([pk for pk, _remark in page])
+    copies = Copy.objects.select_related("title", "branch").in_bulk(list(page))
     context = {
         "stocktake": stocktake,
         "tabs": [(name, label, len(found)) for name, (label, found) in lists.items()],
         "shown": shown,
         "page": page,
-        "rows": [(copies[pk], remark) for pk, remark in page],
+        "rows": [(copies[pk], remarks.get(shown, {}).get(pk, "")) for pk in page],
         "unknown": findings.unknown_barcodes(),
     }
     return render(request, "catalog/stocktake_findings.html", context)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
 from circulation.locks import lock
 from circulation.models import Clearance, Hold, LedgerEntry, Loan
@@ -17,9 +18,12 @@ from circulation.services.holds import cancel_hold
 from library.core import audit
 from library.core.models import Actor
 from library.core.pacing import in_batches
-from library.core.tables.bulk import one_of
+from library.core.tables.bulk import chunks, one_of
 from readers.models import Reader
 from readers.services import deactivate_readers, lock_readers
+
+STATES = ("clear", "not_clear", "closed")
+LEAVERS_AT_ONCE = 1000
 
 
 @dataclass
@@ -78,18 +82,24 @@ def leavers(readers: Iterable[Reader]) -> list[Leaver]:
     return list(found.values())
 
 
+def whole_year(readers: QuerySet[Reader]) -> Iterator[Leaver]:
+    """A few at a time, since a year may be ten thousand readers."""
+    for some in chunks(readers.iterator(LEAVERS_AT_ONCE), LEAVERS_AT_ONCE):
+        yield from leavers(some)
+
+
 def leaver(reader: Reader) -> Leaver:
     return leavers([reader])[0]
 
 
-def count_leavers(everyone: Sequence[Leaver]) -> dict[str, int | Decimal]:
-    states = [each.state for each in everyone]
-    return {
-        **{state: states.count(state) for state in ("clear", "not_clear", "closed")},
-        "holds_to_cancel": sum(len(each.holds) for each in everyone if each.is_clear),
-        "out": sum(len(each.out) for each in everyone),
-        "owed": sum((each.debt for each in everyone), ZERO),
-    }
+def count_leavers(everyone: Iterable[Leaver]) -> dict[str, Any]:
+    counts: dict[str, Any] = dict.fromkeys([*STATES, "holds_to_cancel", "out"], 0) | {"owed": ZERO}
+    for each in everyone:
+        counts[each.state] += 1
+        counts["holds_to_cancel"] += len(each.holds) if each.is_clear else 0
+        counts["out"] += len(each.out)
+        counts["owed"] += each.debt
+    return counts
 
 
 @transaction.atomic

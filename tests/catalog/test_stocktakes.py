@@ -18,7 +18,7 @@ def count(scanned, **scope):
 
 
 def named(findings):
-    return {Copy.objects.get(pk=copy_id).barcode: remark for copy_id, remark in findings}
+    return {Copy.objects.get(pk=copy_id).barcode: remark for copy_id, remark in findings.items()}
 
 
 def test_missing_means_expected_on_these_shelves_and_not_scanned(library):
@@ -27,7 +27,7 @@ def test_missing_means_expected_on_these_shelves_and_not_scanned(library):
     shelve("812", location="Store")
     findings = count("810", location="hall", first_call_number="800", last_call_number="829")
     shelve("813", location="Hall")  # bought since
-    assert list(named(findings.missing())) == ["800", "829.3"]
+    assert list(named(dict.fromkeys(findings.missing()))) == ["800", "829.3"]
 
 
 def test_misplaced_copies_are_named_with_the_reason(library):
@@ -45,7 +45,7 @@ def test_misplaced_copies_are_named_with_the_reason(library):
 
 def test_shelves_may_be_scanned_in_any_order(library):
     shelve("100", "110", "120", "500", "510", "520", "300", "310", "320")
-    assert count("500 510 520 100 110 120 300 310 320").misplaced() == []
+    assert count("500 510 520 100 110 120 300 310 320").misplaced() == {}
 
 
 def test_the_pages_list_what_the_catalogue_has_wrong(cataloguer):

@@ -76,4 +76,4 @@ def test_a_copy_returned_during_a_stocktake_is_not_missing(library):
     unseen = factories.copy()
     stocktake = start_stocktake(stocktake=Stocktake(branch=Branch.main()), actor=None)
     check_in(copy=loan.copy, actor=None)
-    assert [finding.copy_id for finding in Findings(stocktake).missing()] == [unseen.pk]
+    assert list(Findings(stocktake).missing()) == [unseen.pk]

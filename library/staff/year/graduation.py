@@ -1,5 +1,6 @@
 """Clearance, for one reader or a whole year, and its certificates."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -23,17 +24,22 @@ from readers.models import Reader
 def whole_year(request: SignedInRequest) -> HttpResponse:
     form = CohortForm(request.POST or None)
 
-    def everyone() -> list[clearance.Leaver]:
+    def everyone() -> Iterator[clearance.Leaver]:
         readers = form.cohort.readers().select_related("college")
-        found = clearance.leavers(readers.order_by("college", "major", "pk"))
-        audit.record(request.user, "clearance.listed", readers=len(found))
-        return found
+        audit.record(request.user, "clearance.listed", readers=readers.count())
+        return clearance.whole_year(readers.order_by("college", "major", "pk"))
 
     def preview() -> dict[str, Any]:
-        found = everyone()
-        unsettled = [each for each in found if not each.is_clear or each.credit]
+        unsettled = []
+
+        def noted(leaver: clearance.Leaver) -> clearance.Leaver:
+            if not leaver.is_clear or leaver.credit:
+                unsettled.append(leaver)
+            return leaver
+
+        counts = clearance.count_leavers(map(noted, everyone()))
         audit.record_listed(request.user, (each.reader.pk for each in unsettled))
-        return {"counts": clearance.count_leavers(found), "unsettled": unsettled}
+        return {"counts": counts, "unsettled": unsettled}
 
     def apply(button: str) -> HttpResponse:
         if button == "certificates":

@@ -119,7 +119,7 @@ class CloseYear(BulkAction):
     takes, serializer_class = ClosingRequestSerializer, ClosingSerializer
 
     def act(self, cohort: Cohort, preview: bool) -> dict[str, Any]:
-        counts = clearance.count_leavers(clearance.leavers(cohort.readers().only("is_active")))
+        counts = clearance.count_leavers(clearance.whole_year(cohort.readers().only("is_active")))
         if not preview:
             ids = ids_of(cohort.readers())
             counts["clear"] = clearance.close_accounts(ids=ids, actor=self.actor)
