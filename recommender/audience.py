@@ -14,7 +14,7 @@ from recommender.engine.bandit.rewards import POOR_RATING
 from recommender.engine.reasons import Reason
 from recommender.feedback.trials import is_held_out, running_trial
 from recommender.models import Opinion, Preferences, Trial
-from recommender.works import Work, works_of
+from recommender.works import Work, Works
 
 _DEFAULTS = Preferences()
 
@@ -22,8 +22,9 @@ _DEFAULTS = Preferences()
 class Audience:
     """Each fact is read when it is first wanted."""
 
-    def __init__(self, readers: Sequence[Reader]) -> None:
+    def __init__(self, readers: Sequence[Reader], works: Works | None = None) -> None:
         self.readers, self._ids = readers, [reader.pk for reader in readers]
+        self.works = works or Works()
 
     def is_served(self, reader_id: int) -> bool:
         """Whether they get personal suggestions, or the library's general list."""
@@ -35,7 +36,7 @@ class Audience:
 
     def works_met(self, reader_id: int) -> set[Work]:
         """A new set each time."""
-        return {self._works.get(pk, pk) for pk in self.met[reader_id]}
+        return {self._works_met.get(pk, pk) for pk in self.met[reader_id]}
 
     @cached_property
     def opinions(self) -> list[Opinion]:
@@ -63,8 +64,8 @@ class Audience:
         return met
 
     @cached_property
-    def _works(self) -> dict[int, Work]:
-        return works_of(set().union(*self.met.values()))
+    def _works_met(self) -> dict[int, Work]:
+        return self.works.of(set().union(*self.met.values()))
 
     @cached_property
     def _trial(self) -> Trial | None:

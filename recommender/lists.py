@@ -17,7 +17,7 @@ from recommender.engine.bandit.places import SHOWN, Pick, with_picks
 from recommender.engine.reasons import Reason
 from recommender.models import CohortList, Policy, ReaderList
 from recommender.wording import in_words
-from recommender.works import Work, takes_its_work, works_of
+from recommender.works import Work, Works, takes_its_work, works_of
 
 STORED_DEPTH = 50  # room for what goes out of date, and for the shelves beside the list
 # How many of the ranker's titles stand between two from the reader's chosen interests.
@@ -63,7 +63,7 @@ def current_lists(audience: Audience, top: int) -> dict[int, list[Entry]]:
     """The portal, the API and the export all read this, so they always agree."""
     stored = _stored_lists(audience)
     listed = {entry.title_id for entry in chain(*stored.values())}
-    allowed = works_of(listed, suggestable=True)
+    allowed = audience.works.of_suggestable(listed)
 
     lists, taken = {}, {}
     for reader_id, entries in stored.items():
@@ -82,9 +82,9 @@ def current_lists(audience: Audience, top: int) -> dict[int, list[Entry]]:
     return lists
 
 
-def unmet(entries: Sequence[Entry], taken: set[Work], most: int | None = None) -> list[Entry]:
+def unmet(entries: Sequence[Entry], works: Works, taken: set[Work], most: int) -> list[Entry]:
     """Those that may be suggested, one for each work that is not yet taken. It takes them."""
-    allowed = works_of({entry.title_id for entry in entries}, suggestable=True)
+    allowed = works.of_suggestable({entry.title_id for entry in entries})
     return list(islice(_other_works(entries, allowed, taken), most))
 
 

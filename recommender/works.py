@@ -28,6 +28,25 @@ def works_of(title_ids: Collection[int], *, suggestable: bool = False) -> dict[i
     return {pk: _work_of(title, author, volume or "") or pk for pk, title, author, volume in rows}
 
 
+class Works:
+    """`works_of` that reads each title once. One serves a page or an export, and no longer."""
+
+    def __init__(self) -> None:
+        self._works: dict[int, Work] = {}
+        self._may_be_suggested: dict[int, bool] = {}
+
+    def of(self, title_ids: Collection[int]) -> dict[int, Work]:
+        self._works |= works_of({pk for pk in title_ids if pk not in self._works})
+        return {pk: self._works[pk] for pk in title_ids if pk in self._works}
+
+    def of_suggestable(self, title_ids: Collection[int]) -> dict[int, Work]:
+        unread = {pk for pk in title_ids if pk not in self._may_be_suggested}
+        found = works_of(unread, suggestable=True)
+        self._works |= found
+        self._may_be_suggested |= {pk: pk in found for pk in unread}
+        return {pk: self._works[pk] for pk in title_ids if self._may_be_suggested[pk]}
+
+
 def takes_its_work(title_id: int, works: dict[int, Work], taken: set[Work]) -> bool:
     """Whether it is among `works`, and the first of its work. If so, that is now taken."""
     work = works.get(title_id)

@@ -54,5 +54,12 @@ class Copy(models.Model):
     acquired_on = models.DateField(_("acquired on"), null=True, blank=True)
     withdrawn_on = models.DateField(null=True, editable=False)
 
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["title", "volume"], condition=~models.Q(volume=""), name="copies_by_volume"
+            )
+        ]
+
     def __str__(self) -> str:
         return self.barcode

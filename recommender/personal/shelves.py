@@ -30,7 +30,6 @@ from recommender.lists import (
 from recommender.models import CohortList
 from recommender.related.showing import stored_for
 from recommender.wording import in_words
-from recommender.works import works_of
 
 SHELF_LENGTH = 12
 SHORTEST_SHELF = 3
@@ -59,13 +58,13 @@ def shelves_for(audience: Audience) -> list[Shelf]:
     met, latest = audience.met[reader.pk], _latest_loans(reader.pk)
     borrowed = titles_in_order([pk for pk in latest if met.get(pk)])  # not those rated poorly
     taken = audience.works_met(reader.pk)
-    taken.update(works_of([entry.title_id for entry in deep[:SHOWN]]).values())
+    taken.update(audience.works.of([entry.title_id for entry in deep[:SHOWN]]).values())
 
     def add(
         name: str, heading: str, entries: Sequence[Entry], fewest: int = SHORTEST_SHELF
     ) -> bool:
         with_these = set(taken)
-        chosen = unmet(entries, with_these, SHELF_LENGTH)
+        chosen = unmet(entries, audience.works, with_these, SHELF_LENGTH)
         if is_worth_showing := len(chosen) >= fewest:
             taken.update(with_these)
             titles = titles_by_id([entry.title_id for entry in chosen])

@@ -1,6 +1,6 @@
 """What a title's page shows: what was stored, less what has stopped being true."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -14,9 +14,10 @@ from catalog.search.words import words_of
 from library.core.prepared import prepared
 from recommender.models import RelatedTitles
 from recommender.related.likeness import ALIKE, likeness
-from recommender.works import takes_its_work, works_of
+from recommender.works import Works, takes_its_work
 
 SHOWN = 6
+USUALLY_ENOUGH = SHOWN + 1
 SUBJECTS_SEARCHED = 3
 MATCHES_PER_SEARCH = 30
 TERMS_PER_SEARCH = 12
@@ -38,17 +39,21 @@ def related_to(title: Title, met: Collection[int] = ()) -> Related:
     A title that is newer than the last training run is looked up in the index.
     """
     stored = stored_for.first([title.pk])
-    lists = (stored.similar, stored.also_borrowed) if stored else (_alike(title), [])
-    allowed = works_of([*chain(*lists)], suggestable=True)
-    if not allowed:
+    lists = [stored.similar, stored.also_borrowed] if stored else [_alike(title), []]
+    if not any(lists):
         return Related([], [])
-    left_out = works_of([title.pk, *met]).values()
+    lists = [[pk for pk in title_ids if pk not in met] for title_ids in lists]
+    works = Works()
+    works.of_suggestable([pk for title_ids in lists for pk in title_ids[:USUALLY_ENOUGH]])
+    left_out = works.of([title.pk, *met]).values()
 
-    def chosen(title_ids: list[int]) -> list[int]:
+    def chosen(title_ids: list[int]) -> Iterator[int]:
         taken = set(left_out)
-        return list(islice((pk for pk in title_ids if takes_its_work(pk, allowed, taken)), SHOWN))
+        for part in (title_ids[:USUALLY_ENOUGH], title_ids[USUALLY_ENOUGH:]):
+            allowed = works.of_suggestable(part)
+            yield from (pk for pk in part if takes_its_work(pk, allowed, taken))
 
-    shown = list(map(chosen, lists))
+    shown = [list(islice(chosen(title_ids), SHOWN)) for title_ids in lists]
     titles = titles_by_id([*chain(*shown)])
     return Related(*([titles[pk] for pk in title_ids if pk in titles] for title_ids in shown))
 

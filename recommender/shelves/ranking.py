@@ -65,7 +65,7 @@ def shelf_for(reader: Reader, shelf: ThemedShelf, top: int = SHOWN) -> list[Show
 
     weightiest = [max(votes[title.pk], key=lambda vote: vote.weight) for title in members]
     entries = [vote.suggestion for vote in weightiest]
-    return shown(unmet(entries, audience.works_met(reader.pk), top))
+    return shown(unmet(entries, audience.works, audience.works_met(reader.pk), top))
 
 
 def _own_list(audience: Audience) -> Iterator[Vote]:
