@@ -14,11 +14,19 @@ LAST_DAY = date.max.toordinal()
 
 def months(days: np.ndarray) -> np.ndarray:
     """Counted from January 1970."""
-    return (days - EPOCH).astype("datetime64[D]").astype("datetime64[M]").astype(np.int32)
+    return _converted(days - EPOCH, "D", "M")
 
 
 def first_days(months: np.ndarray) -> np.ndarray:
-    return (months.astype("datetime64[M]").astype("datetime64[D]").astype(int) + EPOCH).astype("i4")
+    return _converted(months, "M", "D") + EPOCH
+
+
+def _converted(counts: np.ndarray, unit: str, wanted: str) -> np.ndarray:
+    """numpy's calendar is slow, so the days of many readers are looked up in a table of it."""
+    if counts.size > 1 and np.ptp(counts) + 1 < counts.size:
+        first = counts.min()
+        return _converted(np.arange(first, counts.max() + 1), unit, wanted).take(counts - first)
+    return counts.astype(f"datetime64[{unit}]").astype(f"datetime64[{wanted}]").astype(np.int32)
 
 
 def academic_years(days: np.ndarray | int) -> np.ndarray:

@@ -11,6 +11,7 @@ from circulation.models.fields import ZERO
 from library.core.models import Branch, User
 
 Kind = LedgerEntry.Kind
+_TOLD = [Kind.PAYMENT, Kind.REFUND, Kind.CHARGE, Kind.WAIVER]
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Takings:
 class CashReport:
     def __init__(self, day: date, branch: Branch | None) -> None:
         self.day = day
-        entries: QuerySet[LedgerEntry] = LedgerEntry.objects.filter(local_date=day)
+        entries: QuerySet[LedgerEntry] = LedgerEntry.objects.filter(local_date=day, kind__in=_TOLD)
         entries = entries.filter(branch=branch) if branch else entries
         sums = entries.values_list("staff", "method", "kind").annotate(total=Sum("amount"))
         totals = {

@@ -1,8 +1,8 @@
 """Loans as a file, in order of card number, time, record id and barcode."""
 
-from collections.abc import Iterator, Mapping
-from datetime import datetime
-from typing import IO, Any
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta
+from typing import IO
 from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
@@ -12,41 +12,46 @@ from circulation.transfer.columns import LAYOUT
 from library.core import clock
 from library.core.tables.bulk import by_code_point, one_of
 from library.core.tables.writing import write_csv
+from library.core.unix_time import UnixTime
 from readers.transfer.exporting import cards_in_order
 
+EPOCH, SECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(seconds=1)
 
-def _written(moment: datetime | None, zone: ZoneInfo) -> str:
+
+def _written(second: int | None, zone: ZoneInfo) -> str:
     """With its offset, which tells apart the two readings of the hour when clocks go back."""
-    return moment.astimezone(zone).isoformat(" ", "seconds") if moment else ""
+    return "" if second is None else (EPOCH + second * SECOND).astimezone(zone).isoformat(" ")
 
 
-def _as_known(loan: Mapping[str, Any], moment: str, prefix: str, zone: ZoneInfo) -> str:
-    day, hour = loan[f"{prefix}local_date"], loan[f"{prefix}local_hour"]
+def _as_known(
+    second: int | None, day: date | None, hour: int | None, *, is_linked: bool, zone: ZoneInfo
+) -> str:
     if day and hour is None:
         return str(day)
-    if day and loan["reader"] is None:  # unlinking keeps only the hour
+    if day and not is_linked:  # unlinking keeps only the hour
         return f"{day} {hour:02}:00"
-    return _written(loan[moment], zone)
+    return _written(second, zone)
 
 
 def _cells(loans: QuerySet[Loan], cards: dict[int, str]) -> Iterator[tuple[int, list[str]]]:
     zone = clock.zone()
-    for loan in loans.values(
-        *("reader", "copy__barcode", "title__record_id", "renewals", "state", "due_at"),
-        *("borrowed_at", "local_date", "local_hour"),
-        *("returned_at", "returned_local_date", "returned_local_hour"),
+    for reader_id, barcode, record_id, renewals, state, due, *times in loans.values_list(
+        *("reader", "copy__barcode", "title__record_id", "renewals", "state", UnixTime("due_at")),
+        *(UnixTime("borrowed_at"), "local_date", "local_hour"),
+        *(UnixTime("returned_at"), "returned_local_date", "returned_local_hour"),
     ).iterator():
+        is_linked = reader_id is not None
         yield (
-            int(loan["borrowed_at"].timestamp()),
+            times[0],
             [
-                cards.get(loan["reader"], ""),
-                loan["copy__barcode"] or "",
-                loan["title__record_id"],
-                _as_known(loan, "borrowed_at", "", zone),
-                _written(loan["due_at"], zone),
-                _as_known(loan, "returned_at", "returned_", zone),
-                str(loan["renewals"]),
-                loan["state"],
+                cards.get(reader_id, ""),
+                barcode or "",
+                record_id,
+                _as_known(*times[:3], is_linked=is_linked, zone=zone),
+                _written(due, zone),
+                _as_known(*times[3:], is_linked=is_linked, zone=zone),
+                str(renewals),
+                state,
             ],
         )
 

@@ -9,7 +9,7 @@ from django.db.models import Count
 
 from library.core import clock
 from recommender.engine.reasons import FEWEST_READERS
-from recommender.models import DailyOutcome, Policy, ReaderGroup, ReaderList, Showing
+from recommender.models import DailyOutcome, Generation, Policy, ReaderGroup, ReaderList, Showing
 
 WEEKS = 12
 
@@ -63,8 +63,8 @@ class Outcomes:
 
 
 def live_groups() -> list[Group]:
-    members = ReaderList.objects.filter(generation__is_live=True).values_list("group")
-    sizes = dict(members.annotate(Count("pk")))
+    members = ReaderList.objects.filter(generation=Generation.objects.filter(is_live=True)[:1])
+    sizes = dict(members.values_list("group").annotate(size=Count("*")))
     rows = ReaderGroup.objects.filter(generation__is_live=True).order_by("-size", "number")
     return [
         Group(number + 1, subjects, size, rounds)

@@ -37,7 +37,10 @@ class ReaderList(StoredList):
     refreshed_at = models.DateTimeField(null=True)  # empty while it is as training left it
 
     class Meta:
-        indexes = [models.Index(fields=["refreshed_at"])]
+        indexes = [
+            models.Index(fields=["refreshed_at"]),
+            models.Index(fields=["generation", "group"], name="lists_by_group"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["reader", "generation"], name="one_list_a_reader")
         ]

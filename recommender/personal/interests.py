@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from django.core.cache import cache
-from django.db.models import Count
+from django.db.models import Count, OuterRef
+from django.db.models.functions import Coalesce
 
 from catalog.models import Title
 from catalog.search import search
@@ -57,7 +58,9 @@ def _titles_about(interest: str) -> list[int]:
     """Those with it as a heading, then other matches; the most borrowed first."""
     results = search(interest)
     matches = [] if results.is_loose else results.title_ids[:MATCHES_WEIGHED]
-    titles = Title.objects.filter(pk__in=matches).annotate(lent=Count("loans"))
+    # Not a join, for which PostgreSQL would read every loan.
+    loans = Loan.objects.filter(title=OuterRef("pk")).values("title").annotate(count=Count("*"))
+    titles = Title.objects.filter(pk__in=matches).annotate(lent=Coalesce(loans.values("count"), 0))
     order = sorted(
         (interest.casefold() not in map(str.casefold, headings_of(subjects)), -lent, pk)
         for pk, subjects, lent in titles.values_list("pk", "subjects", "lent")
