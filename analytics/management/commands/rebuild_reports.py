@@ -2,10 +2,10 @@ from typing import Any
 
 from analytics.columns import packing, triggers
 from analytics.interest import score_titles
-from library.core.commands import LibraryCommand
+from library.core.commands import BulkCommand
 
 
-class Command(LibraryCommand):
+class Command(BulkCommand):
     help = "Make again everything that the reports keep, from the library's own tables."
 
     def handle(self, **options: Any) -> None:

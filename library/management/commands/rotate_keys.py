@@ -5,10 +5,10 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from library.core import keys, rotation
-from library.core.commands import LibraryCommand, progress_bar
+from library.core.commands import BulkCommand, progress_bar
 
 
-class Command(LibraryCommand):
+class Command(BulkCommand):
     help = "Encrypt all personal data with a new key. Run it again to resume."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
