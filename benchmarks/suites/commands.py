@@ -18,7 +18,7 @@ from benchmarks.university import DATABASES, SIZES, TENTH, Library, Size, build_
 from benchmarks.university.building import IMPORTS, PASSPHRASE
 from benchmarks.university.write_lock import watching_the_lock
 
-TOO_LONG = {"train", "evaluate"}  # the suite `training` times the first
+TOO_LONG = {"train", "evaluate"}  # each has a suite of its own
 SERVERS = {"serve", "demo", "sip2", "share_training"}
 TOO_SHORT_FOR_GROWTH = 0.05  # seconds
 

@@ -1,23 +1,18 @@
 """The nightly job on the generated university, with title vectors cached, beside ALS."""
 
 import csv
-import os
-import re
-import subprocess
-import sys
 import time
-from collections import Counter, defaultdict
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from benchmarks.libraries import read_library, row_numbers, rows_of, seconds
-from benchmarks.processes import Cost, peak_megabytes
 from benchmarks.report import report
 from benchmarks.university import DATABASES, SIZES, Library, keep_trained, university
 from benchmarks.university.running import apart
+from benchmarks.university.stages import run_in_stages
 from recommender.engine.evaluation.full_ranking import TOP, Ranking, judge, rankings
 from recommender.engine.evaluation.metrics import difference, estimate
 from recommender.engine.evaluation.splits import Split
@@ -25,7 +20,6 @@ from recommender.engine.models.baselines import ALS, for_implicit
 from recommender.engine.models.counting import HotRec
 from recommender.engine.settings import Settings
 
-STAGE = re.compile(r"\d+%\|.*\| [\d:]+ (.*\S)")
 KNOWN_LOANS = ("past-loans", "open-loans")
 
 
@@ -34,7 +28,7 @@ def run(data: Path) -> None:
         for database in DATABASES:
             name = f"training.{size.name}.{database}"
             with university(data, size, database, vectors=True) as library:
-                cost, stages = _train(library)
+                cost, stages = run_in_stages(library, "train")
                 report(f"{name}.memory", cost.megabytes, "MB")
                 report(
                     f"{name}.cpu", cost.cpu_seconds, "s", wall=round(cost.seconds), stages=stages
@@ -46,36 +40,6 @@ def run(data: Path) -> None:
                 with Library(library.folder, database, library.files) as trained:
                     trained.run("export_suggestions", "--top", TOP, "--output", lists)
                 apart(f"{__name__}:compare", name, library.files, lists, cost.seconds)
-
-
-def _train(library: Library) -> tuple[Cost, dict[str, int]]:
-    """The seconds of each stage are read from the command's progress bar."""
-    stage, stages = "Starting", Counter[str]()
-    started = latest = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-m", "library", "train"],
-        env=os.environ | library.environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        bufsize=0,
-    ) as process:
-        assert process.stdout
-        # Not by lines: the bar ends one only when it draws the next.
-        for written in iter(partial(process.stdout.read, 4096), b""):
-            line = written.decode(errors="replace").rpartition("\r")[2]
-            if not (shown := STAGE.search(line)):
-                print(line.strip(), file=sys.stderr, end="\n" * bool(line.strip()))
-            elif shown[1] != stage:
-                now = time.perf_counter()
-                stages[stage] += round(now - latest)
-                stage, latest = shown[1], now
-                print(f"{now - started:5.0f} s  {stage}", file=sys.stderr, flush=True)
-        _pid, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit("stackroom train failed.")
-    elapsed = time.perf_counter() - started
-    stages[stage] += round(started + elapsed - latest)
-    return Cost(elapsed, usage.ru_utime + usage.ru_stime, peak_megabytes(usage)), stages
 
 
 def sources() -> dict[str, dict[str, Any]]:
