@@ -39,8 +39,11 @@ def one_of(values: Iterable[str] | Iterable[int]) -> Any:
         return distinct
     if connection.vendor == "sqlite":
         return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(distinct)])
-    kind = "text" if isinstance(distinct[0], str) else "bigint"
-    return RawSQL(f"SELECT unnest(%s::{kind}[])", [distinct])
+    if isinstance(distinct[0], str):
+        return RawSQL("SELECT unnest(%s::text[])", [distinct])
+    # psycopg is slow over a list, and would prepare a statement for each width of number.
+    numbers = json.dumps(distinct)[1:-1]
+    return RawSQL("SELECT unnest(%s::bigint[])", [f"{{{numbers}}}"])
 
 
 def by_code_point(field: str) -> Collate:
