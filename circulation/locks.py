@@ -81,7 +81,8 @@ def lock_hold(hold: Hold) -> Hold:
 @prepared
 def _beside_each_unresolved_loan(copy_id: int) -> QuerySet[Any]:
     unresolved = FilteredRelation("loans", condition=Q(loans__state__in=UNRESOLVED_STATES))
-    return Copy.objects.filter(pk=copy_id).annotate(loan=unresolved).select_related("loan")
+    copies: QuerySet[Any] = Copy.objects.filter(pk=copy_id).annotate(loan=unresolved)
+    return copies.select_related("loan")
 
 
 def _copy_and_loan(copy_id: int) -> tuple[Copy, Loan | None]:

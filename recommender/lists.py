@@ -83,9 +83,9 @@ def current_lists(audience: Audience, top: int) -> dict[int, list[Entry]]:
 
 
 def unmet(entries: Sequence[Entry], works: Works, taken: set[Work], most: int) -> list[Entry]:
-    """Those that may be suggested, one for each work that is not yet taken. It takes them."""
-    allowed = works.of_suggestable({entry.title_id for entry in entries})
-    return list(islice(_other_works(entries, allowed, taken), most))
+    """`Works.taking`, for entries. Of two for one title, the first counts."""
+    first = {entry.title_id: entry for entry in reversed(entries)}
+    return [first[pk] for pk in works.taking([entry.title_id for entry in entries], taken, most)]
 
 
 def _still_true(entries: Iterable[Entry], met: Mapping[int, Reason | None]) -> Iterator[Entry]:

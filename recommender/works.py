@@ -1,7 +1,8 @@
 """Keeping a list of titles to one edition of each work."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,6 +13,7 @@ from recommender.eligibility import is_suggestable, shared_volume
 from recommender.engine.fusion.editions import work_of
 
 Work = str | int  # what editions share, or the id of a title that can have none
+SPARE = 2  # titles read beyond those wanted, which usually saves a second query
 _work_of = lru_cache(maxsize=2**13)(work_of)
 
 
@@ -45,6 +47,16 @@ class Works:
         self._works |= found
         self._may_be_suggested |= {pk: pk in found for pk in unread}
         return {pk: self._works[pk] for pk in title_ids if self._may_be_suggested[pk]}
+
+    def taking(self, title_ids: Sequence[int], taken: set[Work], most: int) -> list[int]:
+        """The first that may be suggested, one for each work that is not taken. It takes them."""
+        chosen: list[int] = []
+        for part in (title_ids[: most + SPARE], title_ids[most + SPARE :]):
+            if len(chosen) < most:
+                allowed = self.of_suggestable(part)
+                fresh = (pk for pk in part if takes_its_work(pk, allowed, taken))
+                chosen += islice(fresh, most - len(chosen))
+        return chosen
 
 
 def takes_its_work(title_id: int, works: dict[int, Work], taken: set[Work]) -> bool:

@@ -36,7 +36,8 @@ def on_the_shelf(reader: Reader, branch: Branch) -> list[OnShelf]:
         newest = _lendable(reader, list(shelved[: 4 * STORED_DEPTH]))
         rest = [Entry(pk, Reason.FROM_THE_CATALOGUE, policy=Policy.GENERAL) for pk in newest]
         listed = [entry for entry in entries if entry.title_id in copies]
-        entries, copies = unmet(listed + rest, audience.works_met(reader.pk)), newest | copies
+        entries = unmet(listed + rest, audience.works, audience.works_met(reader.pk), SHOWN)
+        copies = newest | copies
     best = shown(list(islice((each for each in entries if each.title_id in copies), SHOWN)))
     record_showings(reader, [best])
     return [OnShelf(suggestion, copies[suggestion.title.pk]) for suggestion in best]

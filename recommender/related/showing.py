@@ -1,7 +1,7 @@
 """What a title's page shows: what was stored, less what has stopped being true."""
 
-from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from collections.abc import Collection
+from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -14,10 +14,9 @@ from catalog.search.words import words_of
 from library.core.prepared import prepared
 from recommender.models import RelatedTitles
 from recommender.related.likeness import ALIKE, likeness
-from recommender.works import Works, takes_its_work
+from recommender.works import SPARE, Works
 
 SHOWN = 6
-USUALLY_ENOUGH = SHOWN + 1
 SUBJECTS_SEARCHED = 3
 MATCHES_PER_SEARCH = 30
 TERMS_PER_SEARCH = 12
@@ -44,16 +43,9 @@ def related_to(title: Title, met: Collection[int] = ()) -> Related:
         return Related([], [])
     lists = [[pk for pk in title_ids if pk not in met] for title_ids in lists]
     works = Works()
-    works.of_suggestable([pk for title_ids in lists for pk in title_ids[:USUALLY_ENOUGH]])
+    works.of_suggestable([pk for title_ids in lists for pk in title_ids[: SHOWN + SPARE]])
     left_out = works.of([title.pk, *met]).values()
-
-    def chosen(title_ids: list[int]) -> Iterator[int]:
-        taken = set(left_out)
-        for part in (title_ids[:USUALLY_ENOUGH], title_ids[USUALLY_ENOUGH:]):
-            allowed = works.of_suggestable(part)
-            yield from (pk for pk in part if takes_its_work(pk, allowed, taken))
-
-    shown = [list(islice(chosen(title_ids), SHOWN)) for title_ids in lists]
+    shown = [works.taking(title_ids, set(left_out), SHOWN) for title_ids in lists]
     titles = titles_by_id([*chain(*shown)])
     return Related(*([titles[pk] for pk in title_ids if pk in titles] for title_ids in shown))
 

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 from circulation.integrity import find_faults
+from circulation.services import clearance
 from circulation.services.losses import claim_returned, declare_lost
 from readers.models import Reader
 from readers.services import set_reader_active
@@ -9,7 +10,10 @@ from tests.circulation import town
 from tests.library.staff.year.pages import codes, confirm, post
 
 
-def test_a_year_is_cleared_but_for_those_with_something_out_or_owed(at, usual, client_for, api_for):
+def test_a_year_is_cleared_but_for_those_with_something_out_or_owed(
+    at, usual, client_for, api_for, monkeypatch
+):
+    monkeypatch.setattr(clearance, "LEAVERS_AT_ONCE", 2)
     clear, paid_up, has_book, owes, claims = (
         factories.reader(name=f"<i>{n}</i>", campus_id=f"S{n}", entry_year=2023) for n in range(5)
     )
