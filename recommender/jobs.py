@@ -22,7 +22,7 @@ def send_digests(progress: Progress) -> dict[str, int]:
     return {"sent": send_due_digests()}
 
 
-@job_kind(EVALUATE, queue=BULK)
+@job_kind(EVALUATE, queue=BULK, gives_way=True)
 def evaluate(progress: Progress, since: str | None, papers_protocols: bool) -> dict[str, Any]:
     day = date.fromisoformat(since) if since else None
     return import_module("recommender.evaluation.running").evaluate(progress, day, papers_protocols)

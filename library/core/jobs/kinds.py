@@ -27,18 +27,28 @@ class JobKind:
     queue: str
     daily_at: time | None
     every: timedelta | None
+    gives_way: bool = False
 
 
 _kinds: dict[str, JobKind] = {}
 
 
 def job_kind(
-    name: str, *, queue: str = QUICK, daily_at: time | None = None, every: timedelta | None = None
+    name: str,
+    *,
+    queue: str = QUICK,
+    daily_at: time | None = None,
+    every: timedelta | None = None,
+    gives_way: bool = False,
 ) -> Callable[[Work], Work]:
-    """Register work. `daily_at` is the library's local time."""
+    """Register work. `daily_at` is the library's local time.
+
+    `gives_way` is for work that may take hours: its worker does the jobs that are waiting whenever
+    it reports a new step, which it must do outside any transaction.
+    """
 
     def register(work: Work) -> Work:
-        _kinds[name] = JobKind(work, queue, daily_at, every)
+        _kinds[name] = JobKind(work, queue, daily_at, every, gives_way)
         return work
 
     return register

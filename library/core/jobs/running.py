@@ -59,10 +59,13 @@ def claim(job_id: int) -> Job | None:
 def run(job: Job, watcher: Progress | None = None) -> None:
     """Run a claimed job and record how it ended."""
     mine = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, claims=job.claims)
-    saved_at = float("-inf")
+    saved_at, last_step = float("-inf"), None
 
     def progress(fraction: float, step: str) -> None:
-        nonlocal saved_at
+        nonlocal saved_at, last_step
+        if step != last_step and not watcher:
+            last_step = step
+            _give_way(job)
         if stopping.is_set():
             raise Stopping
         if watcher:
@@ -109,6 +112,17 @@ def run(job: Job, watcher: Progress | None = None) -> None:
             finish(Job.State.FAILED, error=traceback.format_exception_only(error)[0].strip())
     else:
         finish(Job.State.DONE, progress=1, step="", error="", result=result or {})
+
+
+def _give_way(job: Job) -> None:
+    own = job_kinds()[job.kind]
+    if not own.gives_way:
+        return
+    kinds = [n for n, kind in job_kinds().items() if kind.queue == own.queue and not kind.gives_way]
+    waiting = Job.objects.filter(kind__in=kinds, state=Job.State.QUEUED).order_by("pk")
+    for pk in list(waiting.values_list("pk", flat=True)):
+        if not stopping.is_set() and (claimed := claim(pk)):
+            run(claimed)
 
 
 def _update_when_possible(mine: QuerySet[Job], outcome: dict[str, object], *, waits: bool) -> None:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from library.core import clock
 from library.core.credentials import issue_password_code
 from library.core.errors import LibraryError
-from library.core.jobs import QUICK, TryLater, enqueue, run_now, running, schedule
+from library.core.jobs import BULK, QUICK, TryLater, enqueue, run_now, running, schedule
 from library.core.jobs.kinds import JobKind, job_kinds
 from library.core.models import Job, PasswordCode
 from tests import factories
@@ -129,3 +129,33 @@ def test_tidying_deletes_old_jobs_sessions_and_codes_and_nothing_live(declare, c
         run_now("tidy", lambda *_: None)
     left = (Job.objects.filter(kind="sample"), Session.objects, PasswordCode.objects)
     assert [rows.count() for rows in left] == [1, 1, 1]
+
+
+def test_long_work_lets_its_queues_waiting_jobs_go_first_at_each_step(library, monkeypatch):
+    done = []
+
+    def long(progress):
+        for step in ("first", "first", "second"):
+            progress(0, step)
+            done.append(step)
+            enqueue("short", turn=len(done))
+        enqueue("long", again=True), enqueue("elsewhere")
+        progress(1, "last")
+
+    def short(progress, turn):
+        done.append(turn)
+        if turn == 2:
+            raise LibraryError("Its failure is its own.")
+
+    monkeypatch.setitem(job_kinds(), "long", JobKind(long, BULK, None, None, gives_way=True))
+    monkeypatch.setitem(job_kinds(), "short", JobKind(short, BULK, None, None))
+    monkeypatch.setitem(job_kinds(), "elsewhere", JobKind(short, QUICK, None, None))
+    job, _later = enqueue("long"), enqueue("short", turn=0)
+    running.run(running.claim(job.pk))
+    assert done == [0, "first", "first", 2, 3, "second", 6]
+    assert list(Job.objects.exclude(state="done").order_by("pk").values_list("kind", "state")) == [
+        ("short", "failed"),
+        ("long", "queued"),
+        ("elsewhere", "queued"),
+    ]
+    assert job_kinds()["evaluate"].gives_way
