@@ -75,4 +75,6 @@ def problems_of(source: Upload) -> dict[str, list[str]]:
 
 @job_kind("delete_old_uploads", every=timedelta(hours=1))
 def delete_old_uploads(progress: Progress) -> None:
-    vault.delete_expired()
+    """An import that was cut off half way needs its file, however long the outage."""
+    jobs = Job.objects.filter(kind=IMPORT_FILE, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    vault.delete_expired(but_for={Upload(**job.arguments["upload"]).name() for job in jobs})

@@ -1,7 +1,7 @@
 """Uploads and what imports say about them: encrypted on disk, and gone within a day."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import IO
@@ -66,9 +66,9 @@ def delete(name: str) -> None:
     default_storage.delete(_path(name))
 
 
-def delete_expired() -> None:
+def delete_expired(but_for: Collection[str]) -> None:
     if not default_storage.exists(FOLDER):
         return
-    for name in default_storage.listdir(FOLDER)[1]:
+    for name in set(default_storage.listdir(FOLDER)[1]).difference(but_for):
         if default_storage.get_modified_time(_path(name)) < timezone.now() - KEPT_FOR:
             delete(name)

@@ -113,6 +113,15 @@ def test_uploads_go_when_discarded_or_after_a_day(admin, settings):
     assert on_disk(settings) == {}
 
 
+def test_an_import_that_waits_for_days_keeps_its_file(admin, settings):
+    choices = {"shown_in": "", "column-card_number": 0, "action": "import"}
+    admin.post(upload(admin, "readers", READERS), choices)
+    with time_machine.travel(timezone.now() + timedelta(days=3)):
+        run_now("delete_old_uploads", lambda *_: None)
+        run(claim(Job.objects.get(kind="import_file").pk))
+    assert Reader.objects.count() == 2
+
+
 def test_an_export_is_downloaded_and_audited(admin):
     factories.reader(card_number="A1")
     assert b"\nA1," in admin.post(reverse("staff:export", args=["readers"])).getvalue()
