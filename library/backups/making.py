@@ -1,12 +1,15 @@
 """Making a backup of a library that is open."""
 
+import errno
 import json
 import os
+import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
@@ -27,8 +30,10 @@ UNDER_WAY = "training"  # changes all through a training run, and is of no use a
 PART_CHARACTERS = 1_000_000
 ATTEMPTS = 10
 PAUSE_SECONDS = 3
+LEFT_FOR_THE_DESK = 32 * 2**20  # bytes
 
 Listing = dict[Path, tuple[int, int]]  # each file's size and time of change
+RoomCheck = Callable[[int], None]  # takes the bytes about to be written
 
 
 class _FilesChanged(Exception):
@@ -76,9 +81,21 @@ def _write(path: Path, passphrase: str, progress: Progress) -> archive.Manifest:
     with snapshot() as taken, replacing(path) as file, archive.writing(file, passphrase) as writer:
         writer.add_json(archive.MANIFEST, asdict(taken.manifest))
         writer.add_text(archive.KEYS, keys.reread_keys().as_text())
-        _add_files(writer, listing, progress)
-        _add_tables(writer, taken, progress)
+        require_room = partial(_require_room, path.parent)
+        _add_files(writer, listing, progress, require_room)
+        _add_tables(writer, taken, progress, require_room)
     return taken.manifest
+
+
+def lacks_room(folder: Path, size: int) -> bool:
+    """Whether writing so much there would fill the library's own disk, and so stop the desk."""
+    shares_the_disk = folder.stat().st_dev == settings.DATA_DIR.stat().st_dev
+    return shares_the_disk and shutil.disk_usage(folder).free < size + LEFT_FOR_THE_DESK
+
+
+def _require_room(folder: Path, size: int) -> None:
+    if lacks_room(folder, size):
+        raise OSError(errno.ENOSPC, "it would fill the library's own disk")
 
 
 def _stored_files() -> Listing:
@@ -92,8 +109,11 @@ def _stored_files() -> Listing:
     return listing
 
 
-def _add_files(writer: archive.Writer, listing: Listing, progress: Progress) -> None:
-    for path in listing:
+def _add_files(
+    writer: archive.Writer, listing: Listing, progress: Progress, require_room: RoomCheck
+) -> None:
+    for path, (size, _changed_at) in listing.items():
+        require_room(size)
         progress(0, "Copying the model files")
         try:
             file = path.open("rb")
@@ -108,10 +128,13 @@ def _add_files(writer: archive.Writer, listing: Listing, progress: Progress) -> 
         raise _FilesChanged
 
 
-def _add_tables(writer: archive.Writer, taken: Snapshot, progress: Progress) -> None:
+def _add_tables(
+    writer: archive.Writer, taken: Snapshot, progress: Progress, require_room: RoomCheck
+) -> None:
     total, done = sum(table.rows for table in taken.manifest.tables.values()), 0
     for table in taken.manifest.tables:
         for number, (text, rows) in enumerate(_parts(taken, table)):
+            require_room(len(text))
             writer.add_text(f"{archive.TABLES}/{table}/{number:06}.json", text)
             done += rows
             progress(done / total, "Copying the records")

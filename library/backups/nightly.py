@@ -1,7 +1,6 @@
 """The scheduled backup, and whether the last one is recent enough."""
 
 import errno
-import shutil
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from library.backups import safety_copies
-from library.backups.making import make_backup
+from library.backups.making import lacks_room, make_backup
 from library.core.commands import Progress
 from library.core.encryption import keyed_hash
 from library.core.errors import LibraryError
@@ -39,10 +38,9 @@ def kept_backups() -> list[Path]:
 
 
 def _require_room() -> None:
-    """It is tried again all day, and a try that filled the library's disk would stop the desk."""
+    """It is tried again all day, so a try that is bound to fail is not begun."""
     folder, kept = settings.BACKUP_DIR, kept_backups()
-    shares_the_disk = folder.stat().st_dev == settings.DATA_DIR.stat().st_dev
-    if kept and shares_the_disk and shutil.disk_usage(folder).free < kept[0].stat().st_size:
+    if kept and lacks_room(folder, kept[0].stat().st_size):
         cause = f"{folder} has less room than the last backup took."
         raise LibraryError(cause) from OSError(errno.ENOSPC, cause)
 

@@ -171,6 +171,22 @@ def test_a_nightly_backup_that_cannot_fit_waits_and_leaves_the_desk_its_room(set
     assert run_now(nightly.BACK_UP, quietly) == waiting
 
 
+@pytest.mark.parametrize("model_bytes", [0, 5_000_000])
+def test_even_a_first_backup_stops_short_of_filling_the_librarys_disk(
+    settings, monkeypatch, model_bytes
+):
+    settings.BACKUP_PASSPHRASE = PASSPHRASE
+    default_storage.save("models/large", ContentFile(bytes(model_bytes)))
+    free = making.LEFT_FOR_THE_DESK + model_bytes // 2
+    usage = shutil.disk_usage(settings.DATA_DIR)._replace(free=free)
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: usage)
+        with pytest.raises(LibraryError, match="would fill the library's own disk"):
+            run_now(nightly.BACK_UP, quietly)
+    assert list(settings.BACKUP_DIR.iterdir()) == []
+    assert Job.objects.get(state="queued") == run_now(nightly.BACK_UP, quietly)
+
+
 def test_safety_copies_go_after_a_month():
     folder = safety_copies.new_folder("restore")
     (folder / "old").touch()
