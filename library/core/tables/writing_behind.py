@@ -4,8 +4,10 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from django.db import connections
+from django.utils import timezone, translation
 
 from library.core.tables.bulk import tuned_for_bulk
 
@@ -37,7 +39,12 @@ def writing_behind() -> Iterator[Callable[[Task], None]]:
         on_the_thread = ExitStack()
         on_the_thread.callback(connections.close_all)
         try:
-            start(lambda: on_the_thread.enter_context(tuned_for_bulk()))
+            for setting in (
+                tuned_for_bulk(),
+                translation.override(translation.get_language()),
+                timezone.override(timezone.get_current_timezone()),
+            ):
+                start(partial(on_the_thread.enter_context, setting))
             yield start
             wait()
         finally:
