@@ -1,8 +1,8 @@
 """Desks and readers at once against `stackroom serve`, during a training run and imports.
 
 It fails on a server error, a locked database, a lost or doubled loan, a training run that failed
-or never began, or a fault that `check_integrity` finds. The baseline is an empty Django view, asked
-under the same load.
+or stored no list meanwhile, or a fault that `check_integrity` finds. The baseline is an empty
+Django view, asked under the same load.
 """
 
 import csv
@@ -43,8 +43,10 @@ def run(data: Path) -> None:
             faults += [line for line in log if '"error"' in line or "database is locked" in line]
             if outcome["loans_stored"] != len(outcome["times"]["checkout"]):
                 faults.append(f"{outcome['loans_stored']} loans are stored.")
-            if not outcome["training"].startswith(("running", "done")):
-                faults.append(f"Training did not run beside the crowd: {outcome['training']}")
+            if not (
+                outcome["training"].startswith(("running", "done")) and outcome["lists_stored"]
+            ):
+                faults.append(f"Training stored nothing beside the crowd: {outcome['training']}")
             where: dict[str, Any] = {
                 "size": size.name,
                 "database": database,
@@ -56,8 +58,10 @@ def run(data: Path) -> None:
                 spread = {"median": round(median(times), 1), "slowest": round(max(times))}
                 details: dict[str, Any] = {**where, **spread, "requests": len(times)}
                 report(f"load.{kind}_p95", _p95(times), "ms", baseline=baseline, **details)
-            meanwhile = {"rows_imported": imported, "training": outcome["training"]}
-            report("load.faults", len(faults), "faults", **where, **meanwhile)
+            meanwhile = {name: outcome[name] for name in ("training", "lists_stored")}
+            report(
+                "load.faults", len(faults), "faults", **where, **meanwhile, rows_imported=imported
+            )
             library.run("check_integrity")
             if faults:
                 raise SystemExit("\n".join(faults[:20]))

@@ -12,6 +12,7 @@ from django.db.models import Exists, Max, OuterRef
 
 from benchmarks import searches
 from benchmarks.visits.callers import Caller, Request
+from catalog.languages import language_name
 from catalog.models import Copy, Title
 from circulation.accounts import Account
 from circulation.models import Loan
@@ -27,7 +28,6 @@ TYPISTS = (
     searches.title_with_a_typo,
     searches.one_word,
 )
-FILTERS = [{}, {}, {}, {"availability": "on_shelf"}, {"language": "French"}, {"decade": "2010"}]
 ROOM_TO_BORROW = 3
 LENT, RETURNED = "Lent until", "Returned."
 
@@ -101,7 +101,18 @@ class Cast(ExitStack):
             title = self.title()
             book = {"title": title.title, "author": title.author, "subjects": title.subjects}
             if typed := self.random.choice(TYPISTS)(book, self.random):
-                return {"q": typed, **self.random.choice(FILTERS)}
+                return {"q": typed, **self.random.choice([{}, self._filter_passed_by(title)])}
+
+    def _filter_passed_by(self, title: Title) -> dict[str, str]:
+        """Any other would often leave nothing, and an empty page is quick."""
+        is_in = title.copies.filter(status=Copy.Status.AVAILABLE).exists()
+        filters = {
+            "availability": "on_shelf" if is_in else "",
+            "language": language_name(title.language),
+            "decade": str(title.year // 10 * 10) if title.year else "",
+        }
+        passed = [{name: value} for name, value in filters.items() if value]
+        return self.random.choice(passed or [{}])
 
     def find_and_lend(self, desk: Caller, reader: Reader, copy: Copy) -> list[Request]:
         book = self.scan(desk, mode="lend", code=copy.barcode, reader=reader.pk)

@@ -22,6 +22,8 @@ from library.core.models import Job
 from library.core.roles import Role
 from library.core.staff import appoint_staff
 from recommender.jobs import TRAIN
+from recommender.models import Generation, ReaderList
+from recommender.training import RANKING
 
 # The mean pause. A desk lends a book and takes one back in each; a reader opens one page.
 DESK_SECONDS, READER_SECONDS = 6, 12
@@ -43,7 +45,7 @@ class Outcome:
 def run_crowd(
     address: str, empty_address: str, desks: int, readers: int, seconds: int, begun: Path
 ) -> dict:
-    """Starts a training run, makes the file `begun`, and sets everyone going."""
+    """Once a training run is storing lists, makes the file `begun` and sets everyone going."""
     cast, outcome = Cast(address), Outcome()
     drawn: set[Copy] = set()
     people = [list(_desk(cast, number, seconds, drawn)) for number in range(desks)]
@@ -52,6 +54,11 @@ def run_crowd(
     people.append([Step(at, "empty", [empty]) for at in range(seconds)])
     last_loan = Loan.objects.aggregate(last=Max("pk"))["last"]
     training = enqueue(TRAIN)
+    while training.step != RANKING and not training.is_finished:  # until then it only reads
+        time.sleep(1)
+        training.refresh_from_db()
+    stored = ReaderList.objects.filter(generation=Generation.objects.latest("pk"))
+    stored_before = stored.count()
     begun.touch()
     started = time.monotonic()
     with ThreadPoolExecutor(len(people)) as pool:
@@ -63,6 +70,7 @@ def run_crowd(
         "failures": Counter(outcome.failures),
         "loans_stored": lent.count(),
         "training": f"{training.state}: {training.step}",
+        "lists_stored": stored.count() - stored_before,
     }
 
 
