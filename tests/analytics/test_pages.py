@@ -1,10 +1,14 @@
 import io
 from datetime import UTC, datetime
+from functools import partial
 
 import openpyxl
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from analytics.classes import class_path
+from analytics.columns.packing import pack_stale_pages
 from analytics.dashboards import DASHBOARDS
 from tests import factories
 
@@ -80,3 +84,22 @@ def test_a_bad_download_names_its_cause(client_for):
 )
 def test_a_class_comes_from_a_number_or_else_a_subject(given, path):
     assert class_path(*given).split() == path.split()
+
+
+def test_no_report_asks_more_of_the_database_for_more_loans_titles_or_colleges(client_for, api_for):
+    client, api = client_for("admin"), api_for("admin")
+    pages = [partial(client.get, f"/staff/dashboard/{name}/") for name in DASHBOARDS]
+    pages.append(partial(api.get, "/api/v1/analytics/loans/?by=college"))
+
+    def queries_after_lending(colleges):
+        for college in colleges:
+            factories.past_loan(factories.reader(college=college), factories.copy().title)
+        pack_stale_pages()
+        pages[0]()  # reads the changed pages
+        for page in pages:
+            with CaptureQueriesContext(connection) as made:
+                assert page().status_code == 200
+            yield sum('"core_library"' not in query["sql"] for query in made)
+
+    few, many = list(queries_after_lending("A")), list(queries_after_lending("BCDEFGH"))
+    assert many == few and max(many) <= 20

@@ -60,3 +60,7 @@ def test_the_page_costs_the_same_queries_however_many_results(
         page = client.get("/catalogue/?q=sea&language=French&branch=nonsense").text
     assert "2 titles" in page
     assert 'href="?q=sea&amp;language=French&amp;decade=1990"' in page
+    for number in range(18):
+        book(f"Sea {number}", language="fre", year=1900 + 5 * number, copies=[{}])
+    with django_assert_max_num_queries(8):
+        assert "20 titles" in client.get("/catalogue/?q=sea&language=French").text

@@ -18,15 +18,8 @@ def queries_of(action):
     with CaptureQueriesContext(connection) as captured:
         action()
     sent = [query["sql"] for query in captured]
-    # Other apps answer circulation's signals, and count their own queries.
-    return [
-        sql
-        for sql in sent
-        if "SAVEPOINT" not in sql
-        and '"recommender_' not in sql
-        and '"core_job"' not in sql
-        and '"core_library"' not in sql
-    ]
+    # The library's own row is read every few seconds, whatever is asked.
+    return [sql for sql in sent if "SAVEPOINT" not in sql and '"core_library"' not in sql]
 
 
 @pytest.mark.parametrize("already_out", [0, 8])
@@ -39,7 +32,7 @@ def test_a_checkout_and_a_return_by_api(usual, api_for, already_out):
     lending = queries_of(lambda: api.post("/api/v1/checkouts/", scan))
     returning = queries_of(lambda: api.post("/api/v1/returns/", scan))
     assert town.fresh(reader.loans.latest("pk")).state == "returned"
-    assert len(lending) <= 14 + locking
+    assert len(lending) <= 15 + locking
     assert len(returning) <= 8 + locking
 
 
@@ -80,5 +73,5 @@ def test_the_desks_scans_read_little_and_compile_nothing(usual, client_for, monk
     assert compiled <= {Library, Session}  # which are read or noted every so often
     locking = 1 if connection.features.has_select_for_update else 0
     assert card <= 10
-    assert lending <= 24 + locking
+    assert lending <= 25 + locking
     assert returning <= 13 + locking
