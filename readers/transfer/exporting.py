@@ -8,7 +8,7 @@ from library.core.tables.writing import write_csv
 from readers.models import Reader
 from readers.transfer.columns import LAYOUT, NAME_PARTS
 
-READERS_AT_ONCE = 500
+READERS_AT_ONCE = 200
 EXPORTED = [name for name in LAYOUT.names if name not in NAME_PARTS]
 
 
