@@ -86,4 +86,4 @@ def forget_old_searches() -> None:
     stale = WantedTitle.objects.filter(last_wanted_on__lt=clock.today() - KEEP_SEARCHES_FOR)
     unwanted = stale.filter(state=WantedTitle.State.OPEN, requests=None)
     for some in paced_slices(unwanted):
-        unwanted.filter(pk__in=some).delete()  # unless someone has just asked for it
+        (some & unwanted).delete()  # unless someone has just asked for it

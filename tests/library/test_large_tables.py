@@ -4,6 +4,7 @@ SQLite keeps no statistics here, so it plans a query on a few rows as it would o
 """
 
 import re
+from contextlib import closing
 
 import pytest
 from django.apps import apps
@@ -110,9 +111,13 @@ def test_the_letters_page_asks_no_more_for_many_letters(client_for):
 
 
 @pytest.mark.only_on("postgresql")
-def test_postgresql_compiles_no_query(db):
-    with connection.cursor() as cursor:
-        assert cursor.execute("SHOW jit").fetchone() == ("off",)
+@pytest.mark.parametrize(("chosen", "cost"), [("", "1.1"), ("-c random_page_cost=4", "4")])
+def test_postgresql_compiles_no_query_and_expects_a_fast_disk_unless_told(db, chosen, cost):
+    with closing(connection.copy()) as fresh:
+        fresh.settings_dict["OPTIONS"]["options"] = chosen
+        with fresh.cursor() as cursor:
+            assert cursor.execute("SHOW jit").fetchone() == ("off",)
+            assert cursor.execute("SHOW random_page_cost").fetchone() == (cost,)
 
 
 @pytest.mark.only_on("postgresql")
