@@ -1,4 +1,4 @@
-"""`evaluate` on the generated university, with title vectors cached. Full size takes hours."""
+"""`evaluate` on the generated university, with title vectors cached. Allow hours for full size."""
 
 from pathlib import Path
 from typing import Any
