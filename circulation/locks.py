@@ -34,8 +34,9 @@ _AROUND_A_COPY = _LOCKING.format(
 
 
 def lock(*, readers: Ids = (), titles: Ids = (), copies: Ids = ()) -> None:
-    if connection.features.has_select_for_update:
-        run(_BY_IDS, [list(filter(None, ids)) for ids in (readers, titles, copies)])
+    wanted = [list(filter(None, ids)) for ids in (readers, titles, copies)]
+    if connection.features.has_select_for_update and any(wanted):
+        run(_BY_IDS, wanted)
 
 
 def lock_reader(reader: Reader) -> Reader:
