@@ -1,6 +1,5 @@
 """Real threads, each with its own connection. Each waits for the other after reading its facts."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from decimal import Decimal
@@ -19,6 +18,7 @@ from library.core import prepared
 from library.core.errors import Refused
 from tests import factories
 from tests.circulation import town
+from tests.installation import wait_until
 
 pytestmark = pytest.mark.django_db(transaction=True)
 LONGEST_WAIT = 0.4  # for a rival who is rightly stuck behind a lock
@@ -156,13 +156,10 @@ def on_another_connection(pool, action):
 
 
 def wait_for_a_waiter():
+    """On this connection's locks, since other tests share the server."""
+    waiting = "SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
     with connection.cursor() as cursor:
-        for _ in range(2000):
-            cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted")
-            if cursor.fetchone():
-                return
-            time.sleep(0.01)
-    pytest.fail("Nobody waited for the lock.")
+        wait_until(lambda: cursor.execute(waiting).fetchone(), seconds=20)
 
 
 @pytest.mark.only_on("postgresql")
