@@ -6,7 +6,6 @@ changes the lists but not what it costs to make one.
 
 import os
 import random
-import socket
 import subprocess
 import sys
 import time
@@ -20,6 +19,7 @@ from django.core.management import call_command
 
 from benchmarks.report import report
 from benchmarks.scratch_library import scratch_library
+from benchmarks.servers import free_port
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
 TARGET_SECONDS = 2
@@ -58,8 +58,7 @@ def _serving() -> Iterator[httpx.Client]:
     from library.core.staff import appoint_staff
 
     token = create_token(user=appoint_staff(name="desk", role="desk", actor=None), actor=None)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [sys.executable, str(MANAGE), "serve", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
